@@ -1,0 +1,2 @@
+uopscope_layer(analysis)
+target_link_libraries(uopscope_analysis PUBLIC uopscope_instr_db)

@@ -1,0 +1,9 @@
+uopscope_layer(cli)
+target_link_libraries(uopscope_cli
+  PUBLIC uopscope_bench
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+add_executable(uopscope main.cpp)
+target_link_libraries(uopscope PRIVATE uopscope_cli)
+set_target_properties(uopscope PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+uopscope_warnings(uopscope)

@@ -1,0 +1,1 @@
+uopscope_layer(support)
