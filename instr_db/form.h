@@ -28,6 +28,8 @@ struct AddressShape {
   RegisterClass index = RegisterClass::none;
   bool scaled = false;
   std::uint8_t displacement_bits = 0;
+
+  friend bool operator==(const AddressShape&, const AddressShape&) = default;
 };
 
 struct Operand {
@@ -69,16 +71,17 @@ inline constexpr FlagSet overflow_flag = 1U << 11U;
 inline constexpr FlagSet arithmetic_flags =
     carry_flag | parity_flag | adjust_flag | zero_flag | sign_flag | overflow_flag;
 
-// What the encoder needs beyond the operands. Only instr_db/instruction.cpp reads it.
+// What the encoder needs beyond the operands. Only instr_db/ reads it.
 struct EncodingRecipe {
   std::uint16_t mnemonic = 0;
   std::uint8_t operand_size_hint = 0;
-  std::uint8_t address_size_hint = 0;
   std::uint8_t broadcast = 0;
   // The operand whose register number is stored in an immediate byte, if any.
   std::int8_t register_in_immediate = -1;
   // An unmasked EVEX form still names k0 to the encoder.
   bool needs_k0 = false;
+  // A last operand that Zydis shows and assemblers do not: clzero's rax, a long NOP's spare field.
+  Register unshown;
 };
 
 // One instruction with one choice of operand kinds.
@@ -91,12 +94,12 @@ struct Form {
   Prefix prefix = Prefix::none;
   Masking masking = Masking::none;
   FlagSet flags_read = 0;
-  FlagSet flags_written = 0;    // Including those left undefined.
-  FlagSet flags_computed = 0;   // Those that depend on the inputs.
-  std::string_view extension;   // "AVX512EVEX"
-  std::string_view isa_set;     // "AVX512BW_512"
-  std::string_view category;    // "AVX512"
-  bool privileged = false;      // CPL 0 rather than 3.
+  FlagSet flags_written = 0;   // Including those left undefined.
+  FlagSet flags_computed = 0;  // Those that depend on the inputs.
+  std::string_view extension;  // "AVX512EVEX"
+  std::string_view isa_set;    // "AVX512BW_512"
+  std::string_view category;   // "AVX512"
+  bool privileged = false;     // CPL 0 rather than 3.
   EncodingRecipe recipe;
 };
 

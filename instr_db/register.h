@@ -52,6 +52,8 @@ inline constexpr Register rdi{RegisterClass::r64, 7};
 [[nodiscard]] bool overlap(Register a, Register b);
 // As forms spell it: "r64", "xmm".
 [[nodiscard]] std::string_view name_of(RegisterClass kind);
+// The reverse; `none` for any other word.
+[[nodiscard]] RegisterClass register_class_named(std::string_view name);
 // As assembly spells it: "rax", "xmm3".
 [[nodiscard]] std::string_view name_of(Register reg);
 
