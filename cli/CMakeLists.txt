@@ -2,6 +2,8 @@ uopscope_layer(cli)
 target_link_libraries(uopscope_cli
   PUBLIC uopscope_bench
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_definitions(uopscope_cli PRIVATE UOPSCOPE_VERSION="${PROJECT_VERSION}"
+                           UOPSCOPE_DESCRIPTION="${PROJECT_DESCRIPTION}")
 
 add_executable(uopscope main.cpp)
 target_link_libraries(uopscope PRIVATE uopscope_cli)

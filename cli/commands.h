@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "cli/command.h"
+
+namespace uopscope {
+
+// In the order that help shows them.
+[[nodiscard]] std::vector<Command> all_commands();
+
+// Each of these is defined in cli/<name>_command.cpp.
+
+}  // namespace uopscope
