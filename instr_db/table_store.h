@@ -1,0 +1,58 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "instr_db/table.h"
+#include "instr_db/table_json.h"
+
+namespace uopscope {
+
+// One table file, with its forms' names and its microarchitecture in their usual spelling.
+[[nodiscard]] Table read_table(const std::filesystem::path& path, const FormFilter& wanted = {});
+
+// The user's tables and the shipped ones, each at <folder>/<uarch>/<source>.json.
+class TableStore {
+ public:
+  // Told of each stored file that cannot be read and is passed over.
+  using Warn = std::function<void(std::string_view)>;
+
+  TableStore(std::filesystem::path user_folder, std::filesystem::path shipped_folder, Warn warn);
+  // The user's data folder under XDG, and the tables beside this program or in its install.
+  explicit TableStore(Warn warn);
+
+  // What a table argument names (a file, "zen4" or "zen4:llvm"), best source first. Never empty.
+  [[nodiscard]] std::vector<Table> load(std::string_view argument,
+                                        const FormFilter& wanted = {}) const;
+
+  // Every stored table, by microarchitecture and then best source first.
+  [[nodiscard]] std::vector<Table> load_all(const FormFilter& wanted = {}) const;
+
+  // Where the user's table of this microarchitecture and source goes.
+  [[nodiscard]] std::filesystem::path path_for(const Table& table) const;
+
+  // Throws now what saving a table of `uarch` would throw after the work.
+  void check_can_save(std::string_view uarch) const;
+
+  // For `measure --save`: merges by form into the user's table, and returns its path. Programs
+  // that save at the same time lose nothing.
+  std::filesystem::path save(Table table) const;  // NOLINT(modernize-use-nodiscard)
+
+  // For `import`: replaces the user's tables of the same sources.
+  void replace(const std::vector<Table>& tables) const;
+
+ private:
+  [[nodiscard]] std::vector<std::string> stored_uarchs() const;
+  [[nodiscard]] std::vector<Table> load_stored(const std::string& uarch, std::string_view source,
+                                               const FormFilter& wanted) const;
+  [[nodiscard]] std::filesystem::path made_folder(std::string_view uarch) const;
+
+  std::filesystem::path user_folder_;
+  std::filesystem::path shipped_folder_;
+  Warn warn_;
+};
+
+}  // namespace uopscope
