@@ -10,5 +10,6 @@ namespace uopscope {
 [[nodiscard]] std::vector<Command> all_commands();
 
 // Each of these is defined in cli/<name>_command.cpp.
+[[nodiscard]] Command list_command();
 
 }  // namespace uopscope

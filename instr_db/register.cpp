@@ -48,6 +48,10 @@ RegisterFile file_of(RegisterClass kind) {
   return facts_of(kind).file;
 }
 
+int register_count(RegisterClass kind) {
+  return facts_of(kind).count - (kind == RegisterClass::r8 ? high_byte_count : 0);
+}
+
 bool overlap(Register a, Register b) {
   const RegisterFile file = file_of(a.kind);
   return a.exists() && a.index == b.index &&

@@ -50,6 +50,8 @@ inline constexpr Register rdi{RegisterClass::r64, 7};
 
 [[nodiscard]] RegisterFile file_of(RegisterClass kind);
 [[nodiscard]] bool overlap(Register a, Register b);
+// How many registers the class has.
+[[nodiscard]] int register_count(RegisterClass kind);
 // As forms spell it: "r64", "xmm".
 [[nodiscard]] std::string_view name_of(RegisterClass kind);
 // The reverse; `none` for any other word.

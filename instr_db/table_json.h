@@ -13,7 +13,10 @@ inline constexpr int table_format_version = 1;
 
 [[nodiscard]] std::string_view name_of(SourceKind kind);
 
-// A whole file, one form a line. Figures keep two decimals, or three below 1.
+// To two decimals, or three below 1.
+[[nodiscard]] double rounded_figure(double figure);
+
+// A whole file, one form a line, with its figures rounded.
 [[nodiscard]] std::string to_json(const Table& table);
 
 // One JSON object on one line, for documents that quote parts of tables.

@@ -17,13 +17,8 @@ std::string on_one_line(const OrderedJson& json) {
 void put_figure(OrderedJson& object, const std::string& key, std::optional<double> figure) {
   constexpr double largest_exact_integer = 1e15;
   if (!figure || !std::isfinite(*figure)) return;
-  if (std::abs(*figure) > largest_exact_integer) {
-    object[key] = *figure;
-    return;
-  }
-  const double scale = std::abs(*figure) < 1 ? 1000 : 100;
-  const double rounded = std::round(*figure * scale) / scale;
-  if (rounded == std::trunc(rounded)) {
+  const double rounded = rounded_figure(*figure);
+  if (rounded == std::trunc(rounded) && std::abs(rounded) < largest_exact_integer) {
     object[key] = static_cast<std::int64_t>(rounded);
   } else {
     object[key] = rounded;
@@ -124,6 +119,11 @@ std::string_view name_of(SourceKind kind) {
       break;
   }
   return "model";
+}
+
+double rounded_figure(double figure) {
+  const double scale = std::abs(figure) < 1 ? 1000 : 100;
+  return std::round(figure * scale) / scale;
 }
 
 std::string to_json(const Entry& entry) {

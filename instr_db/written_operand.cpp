@@ -10,30 +10,6 @@
 namespace uopscope {
 namespace {
 
-struct RegisterRange {
-  RegisterClass kind;
-  std::uint8_t count;
-};
-
-constexpr std::array<RegisterRange, 16> register_ranges{{
-    {RegisterClass::r8, 16},
-    {RegisterClass::r8h, 4},
-    {RegisterClass::r16, 16},
-    {RegisterClass::r32, 16},
-    {RegisterClass::r64, 16},
-    {RegisterClass::st, 8},
-    {RegisterClass::mm, 8},
-    {RegisterClass::xmm, 32},
-    {RegisterClass::ymm, 32},
-    {RegisterClass::zmm, 32},
-    {RegisterClass::k, 8},
-    {RegisterClass::tmm, 8},
-    {RegisterClass::sreg, 6},
-    {RegisterClass::creg, 16},
-    {RegisterClass::dreg, 16},
-    {RegisterClass::bnd, 4},
-}};
-
 // Other names for whole operands.
 const std::map<std::string_view, std::string_view> operand_synonyms{
     {"r", "r64"}, {"seg", "sreg"}, {"cr", "creg"},   {"dr", "dreg"},   {"mem", "m"},    {"m0", "m"},
@@ -57,8 +33,9 @@ constexpr std::array<std::pair<std::string_view, int>, 12> memory_size_words{{
 std::optional<Register> register_called(std::string_view name) {
   static const auto registers = [] {
     std::map<std::string, Register, std::less<>> by_name;
-    for (const auto [kind, count] : register_ranges) {
-      for (std::uint8_t index = 0; index < count; ++index) {
+    for (int row = 1; row <= static_cast<int>(RegisterClass::bnd); ++row) {
+const auto kind = static_cast<RegisterClass>(row);
+      for (std::uint8_t index = 0; index < register_count(kind); ++index) {
         by_name.emplace(name_of(Register{kind, index}), Register{kind, index});
         if (kind != RegisterClass::st) continue;
         by_name.emplace("st" + std::to_string(index), Register{kind, index});

@@ -1,0 +1,31 @@
+#include "cli/form_options.h"
+
+#include <unordered_set>
+
+namespace uopscope {
+
+std::vector<Parameter> with_form_parameters(std::vector<Parameter> before,
+                                            const std::vector<Parameter>& after) {
+  before.push_back({"FORM", Takes::words, "A form, an instruction, a mnemonic or a glob", "FORM"});
+  before.push_back({"--isa", Takes::list, "Only these ISA sets, such as avx2 or avx512", "SET"});
+  before.push_back({"--category", Takes::list, "Only these categories, such as convert", "NAME"});
+  before.insert(before.end(), after.begin(), after.end());
+  return before;
+}
+
+FormQuery form_query_of(const Arguments& arguments) {
+  return {arguments.all("FORM"), arguments.all("--isa"), arguments.all("--category")};
+}
+
+FormFilter filter_for(const std::vector<const Form*>& forms) {
+  std::unordered_set<std::string_view> names;
+  for (const Form* form : forms) names.insert(form->name);
+  return [names = std::move(names)](std::string_view name) { return names.contains(name); };
+}
+
+FormFilter form_filter_of(const Arguments& arguments) {
+  const FormQuery query = form_query_of(arguments);
+  return query.empty() ? FormFilter() : filter_for(select_forms(query));
+}
+
+}  // namespace uopscope
