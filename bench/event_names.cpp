@@ -1,0 +1,73 @@
+#include "bench/event_names.h"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <linux/perf_event.h>
+#include <perfmon/pfmlib_perf_event.h>
+
+#include "support/text.h"
+
+namespace uopscope {
+namespace {
+
+// Loaded on demand: linking its 40,000 relocations would slow the start of every command.
+class Libpfm {
+ public:
+  Libpfm() : library_(dlopen("libpfm.so.4", RTLD_NOW)) {
+    if (library_ == nullptr) {
+      throw Error(ExitStatus::unsupported, "event names need libpfm4, which is not installed");
+    }
+    // A failure here comes back from every later call.
+    function<decltype(pfm_initialize)>("pfm_initialize")();
+  }
+
+  [[nodiscard]] PerfEvent encode(const std::string& name, const std::string& hint) const {
+    perf_event_attr attributes{};
+    attributes.size = sizeof attributes;
+    pfm_perf_encode_arg_t encoding{.attr = &attributes, .size = sizeof(pfm_perf_encode_arg_t)};
+    const pfm_err_t result = function<decltype(pfm_get_os_event_encoding)>(
+        "pfm_get_os_event_encoding")(name.c_str(), PFM_PLM3, PFM_OS_PERF_EVENT, &encoding);
+    if (result != PFM_SUCCESS) {
+      throw Error(ExitStatus::bad_input,
+                  fmt::format("unknown event {} (libpfm4: {}).{}", in_quotes(name),
+                              function<decltype(pfm_strerror)>("pfm_strerror")(result), hint));
+    }
+    return {.name = name,
+            .type = attributes.type,
+            .config = attributes.config,
+            .config1 = attributes.config1,
+            .config2 = attributes.config2};
+  }
+
+ private:
+  template <typename Function>
+  Function* function(const char* name) const {
+    return reinterpret_cast<Function*>(dlsym(library_, name));
+  }
+
+  void* library_;
+};
+
+}  // namespace
+
+PerfEvent event_named(std::string_view name, const CoreDesign& core, CoreKind kind) {
+  const std::string lower = to_lower(name);
+  std::vector<std::string_view> built_in;
+  for (const PmuEvent& event : pmu_of(core).events) {
+    if (event.name == lower) {
+      return raw_event(event, kind);
+    }
+    built_in.push_back(event.name);
+  }
+  if (const auto config =
+          lower.starts_with('r') ? parse_integer(lower.substr(1), 16) : std::nullopt;
+      config >= 0) {
+    return for_core_kind(
+        {.name = lower, .type = PERF_TYPE_RAW, .config = static_cast<std::uint64_t>(*config)},
+        kind);
+  }
+  static const Libpfm libpfm;
+  return for_core_kind(libpfm.encode(std::string(name), did_you_mean(name, built_in)), kind);
+}
+
+}  // namespace uopscope
