@@ -152,6 +152,10 @@ bool zydis_encode(const Instruction& instruction, Bytes& code) {
   std::array<std::uint8_t, ZYDIS_MAX_INSTRUCTION_LENGTH> buffer{};
   ZyanUSize length = buffer.size();
   if (ZYAN_FAILED(ZydisEncoderEncodeInstruction(&request, buffer.data(), &length))) return false;
+  if (recipe.mnemonic == ZYDIS_MNEMONIC_NOP && recipe.unshown.exists()) {
+    // Zydis picks among reserved opcodes, of which AMD rejects some; 0F 1F is the documented one.
+    *std::next(std::ranges::find(buffer, 0x0f)) = 0x1f;
+  }
   code.insert(code.end(), buffer.begin(), buffer.begin() + static_cast<std::ptrdiff_t>(length));
   return true;
 }

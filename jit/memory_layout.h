@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+
+// The memory that kernels may touch. It lies at a fixed address below 2 GiB, so that a kernel is
+// the same bytes in every process and any 32-bit register can hold a pointer.
+namespace uopscope::layout {
+
+inline constexpr std::uint32_t base = 0x7000'0000;
+inline constexpr std::uint32_t size = 0x10'0000;
+
+// Where the timing frame keeps the caller's state.
+inline constexpr std::uint32_t frame = base;
+
+// Values that set-up loads into registers, one cache line each.
+inline constexpr std::uint32_t constants = base + 0x1000;
+inline constexpr std::uint32_t line_bytes = 64;
+
+// For helpers that pass a value through memory, and for instructions that want any pointer.
+inline constexpr std::uint32_t spare = base + 0x2f00;
+
+// Each memory operand gets a region. It reads from the first half of a page or writes to the
+// second, so that no load has the low 12 address bits of an earlier store.
+inline constexpr std::uint32_t regions = base + 0x4000;
+inline constexpr std::uint32_t region_bytes = 0x4000;
+inline constexpr std::uint32_t window_bytes = 0x800;
+
+// With room on both sides, since a kernel may pop without pushing.
+inline constexpr std::uint32_t stack = base + size - 0x1'0000;
+inline constexpr std::uint32_t stack_reach = 0x2000;
+
+}  // namespace uopscope::layout
