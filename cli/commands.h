@@ -10,6 +10,7 @@ namespace uopscope {
 [[nodiscard]] std::vector<Command> all_commands();
 
 // Each of these is defined in cli/<name>_command.cpp.
+[[nodiscard]] Command measure_command();
 [[nodiscard]] Command list_command();
 
 }  // namespace uopscope

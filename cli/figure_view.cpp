@@ -30,11 +30,13 @@ std::string unstable_remark(const std::string& reason) {
 }
 
 std::string latency_in_words(const Latency& latency) {
-  if (latency.independent) return "none: independent" + unstable_remark(latency.unstable);
-  if (latency.eliminated) return "0: eliminated" + unstable_remark(latency.unstable);
-  if (!latency.cycles) return "unknown" + unstable_remark(latency.unstable);
+  const std::string remarks =
+      (latency.note.empty() ? "" : " (" + latency.note + ")") + unstable_remark(latency.unstable);
+  if (latency.independent) return "none: independent" + remarks;
+  if (latency.eliminated) return "0: eliminated" + remarks;
+  if (!latency.cycles) return "unknown" + remarks;
   return (latency.upper_bound ? "at most " : "") + with_spread(latency.cycles, latency.spread) +
-         unstable_remark(latency.unstable);
+         remarks;
 }
 
 std::string throughput_in_words(const Throughput& throughput, bool from_a_kernel) {

@@ -22,6 +22,8 @@ struct Latency {
   bool eliminated = false;
   // Why the figure did not settle; empty if it did.
   std::string unstable;
+  // What the figure shows, by its usual name: "zero idiom", "false dependency".
+  std::string note;
 
   friend bool operator==(const Latency&, const Latency&) = default;
 };

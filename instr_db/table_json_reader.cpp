@@ -77,6 +77,7 @@ Latency read_json_latency(const JsonField& object) {
     if (key == "upper_bound") latency.upper_bound = field.flag();
     if (key == "independent") latency.independent = field.flag();
     if (key == "eliminated") latency.eliminated = field.flag();
+    if (key == "note") latency.note = field.text();
     instability.read(field);
   });
   latency.unstable = instability.result();

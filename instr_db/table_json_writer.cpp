@@ -52,6 +52,7 @@ OrderedJson latency_as_json(const Latency& latency) {
   put_figure(json, "spread", latency.spread);
   put_flag(json, "independent", latency.independent);
   put_flag(json, "eliminated", latency.eliminated);
+  if (!latency.note.empty()) json["note"] = latency.note;
   put_instability(json, latency.unstable);
   return json;
 }

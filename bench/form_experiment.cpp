@@ -1,0 +1,122 @@
+#include "bench/form_experiment.h"
+
+#include <algorithm>
+
+#include "jit/branch_plan.h"
+#include "jit/operand_values.h"
+#include "jit/quirks.h"
+#include "support/error.h"
+
+namespace uopscope {
+
+Figures FormExperiment::Case::figures() const {
+  Figures figures;
+  for (const LatencyExperiment& experiment : latencies) {
+    if (const auto& latency = experiment.result()) figures.latency.push_back(*latency);
+  }
+  if (throughput && !throughput->fault()) figures.throughput = throughput->result();
+  return figures;
+}
+
+double FormExperiment::Case::own_latency() const {
+  double cycles = 0;
+  for (const LatencyExperiment& experiment : latencies) {
+    const auto& latency = experiment.result();
+    if (latency && latency->from == latency->to && latency->from.starts_with("op") &&
+        !latency->upper_bound) {
+      cycles = std::max(cycles, latency->cycles.value_or(0));
+    }
+  }
+  return cycles;
+}
+
+void FormExperiment::add_glance(Values values, std::vector<Trial*>& trials) {
+  // Few, because some forms take tens of microseconds each.
+  constexpr int instances = 24;
+  Plan plan = plan_stream(*form_, *target_, {.values = values, .max_instances = instances});
+  glances_.push_back({.kernel = emit_loop(std::move(plan), instances), .effort = Effort::glance});
+  trials.push_back(&glances_.back());
+}
+
+void FormExperiment::add_full_case(std::string name, Values values, double rough_cycles) {
+  Case& added = cases_.emplace_back(Case{std::move(name)});
+  added.throughput.emplace(*form_, StreamOptions{.values = values}, rough_cycles, *target_);
+  for (const LatencyPair& pair : latency_pairs(*form_)) {
+    added.latencies.emplace_back(
+        LatencyExperiment::Setting{form_, pair, {.values = values}, rough_cycles}, *target_,
+        *helpers_);
+  }
+}
+
+void FormExperiment::add_cases() {
+  const double rough_cycles = glances_.front().cycles();
+  add_full_case("", Values::fast, rough_cycles);
+  if (const auto pair = same_register_pair(*form_)) {
+    cases_.emplace_back(Case{"same register"})
+        .latencies.emplace_back(
+            LatencyExperiment::Setting{form_, *pair, {.same_register = true}, rough_cycles},
+            *target_, *helpers_);
+  }
+  if (has_slow_values(*form_)) add_full_case("slow values", Values::slow, glances_.back().cycles());
+  if (has_taken_variant(*form_)) {
+    cases_.emplace_back(Case{"taken"})
+        .throughput.emplace(*form_, StreamOptions{.taken = true}, rough_cycles, *target_);
+  }
+}
+
+void FormExperiment::note_fault(const std::optional<Fault>& fault) {
+  if (fault && failure_.empty()) failure_ = "failed when run: " + fault->cause;
+}
+
+void FormExperiment::advance(std::vector<Trial*>& trials) {
+  if (!failure_.empty()) return;
+  if (glances_.empty()) {
+    try {
+      add_glance(Values::fast, trials);
+      if (has_slow_values(*form_)) add_glance(Values::slow, trials);
+    } catch (const Error& error) {
+      if (error.status() != ExitStatus::unsupported) throw;
+      failure_ = error.what();
+    }
+    return;
+  }
+  note_fault(cases_.empty() ? glances_.front().fault : throughput().fault());
+  if (!failure_.empty()) return;
+  if (cases_.empty()) add_cases();
+  for (Case& each : cases_) {
+    // The latencies move on first, so that the throughput sees their results; its kernels run
+    // first, because they are the ones that need the warm-up.
+    std::vector<Trial*> chains;
+    for (LatencyExperiment& latency : each.latencies) latency.advance(chains);
+    if (each.throughput) each.throughput->advance(trials, each.own_latency());
+    trials.insert(trials.end(), chains.begin(), chains.end());
+  }
+}
+
+Entry FormExperiment::entry() const {
+  Entry entry{.form = form_->name, .figures = cases_.front().figures()};
+  for (const Case& each : cases_) {
+    if (each.name.empty()) continue;
+    if (Figures figures = each.figures(); figures != Figures{})
+      entry.variants.push_back({each.name, std::move(figures)});
+  }
+  if (const std::string_view note = quirk_of(*form_).note; !note.empty())
+    entry.about["note"] = note;
+  return entry;
+}
+
+std::vector<Evidence> FormExperiment::evidence() const {
+  std::vector<Evidence> all;
+  for (const Case& each : cases_) {
+    const std::size_t first = all.size();
+    for (const LatencyExperiment& latency : each.latencies) {
+      if (latency.result()) all.push_back(latency.evidence());
+    }
+    if (each.throughput) all.push_back(each.throughput->evidence());
+    for (std::size_t i = first; i < all.size() && !each.name.empty(); ++i)
+      all[i].figure += " (" + each.name + ")";
+  }
+  return all;
+}
+
+}  // namespace uopscope

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <memory>
+
+#include "bench/machine.h"
+#include "jit/reference_kernels.h"
+#include "support/file_descriptor.h"
+
+namespace uopscope {
+
+struct WorkerMailbox;
+
+// Runs kernels on one CPU of this machine, in a worker process that is replaced when it dies.
+class HostMachine final : public Machine {
+ public:
+  // Pins the calling thread to `cpu`, so that planning never disturbs a kernel from a sibling.
+  explicit HostMachine(int cpu);
+  HostMachine(const HostMachine&) = delete;
+  HostMachine(HostMachine&&) = delete;
+  HostMachine& operator=(const HostMachine&) = delete;
+  HostMachine& operator=(HostMachine&&) = delete;
+  ~HostMachine() override;
+
+  [[nodiscard]] const CpuIdentity& cpu() const override { return *identity_; }
+  [[nodiscard]] std::vector<JobResult> run(std::span<const Job> jobs) override;
+  [[nodiscard]] Duration now() const override;
+  [[nodiscard]] bool has_counters() const override { return false; }
+
+  [[nodiscard]] int cpu_number() const { return cpu_number_; }
+
+ private:
+  struct MailboxUnmapper {
+    void operator()(WorkerMailbox* mailbox) const;
+  };
+
+  // Returns how many of the jobs fitted.
+  std::size_t post(std::span<const Job> jobs);
+  void run_posted(std::span<const Job> jobs, std::span<JobResult> results);
+  void start_worker();
+  // Returns the worker's wait status.
+  int stop_worker();
+
+  int cpu_number_;
+  const CpuIdentity* identity_;
+  ReferenceKernels references_;
+  std::unique_ptr<WorkerMailbox, MailboxUnmapper> mailbox_;
+  FileDescriptor socket_;
+  pid_t worker_ = 0;
+};
+
+}  // namespace uopscope

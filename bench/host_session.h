@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "bench/host_machine.h"
+#include "bench/sampler.h"
+#include "instr_db/table.h"
+
+namespace uopscope {
+
+struct HostOptions {
+  // By default a quiet one, and on a hybrid a performance core.
+  std::optional<int> cpu;
+};
+
+// What a spell of watching a core showed.
+struct CoreCondition {
+  double core_hertz = 0;
+  double tsc_hertz = 0;
+  double nops_per_cycle = 0;  // When quiet.
+  double contended_share = 0;
+  // How far the two clock chains disagree, as a fraction.
+  double clock_disagreement = 0;
+};
+
+// One CPU of this machine, ready to measure on. The calling thread is pinned to it meanwhile.
+class HostSession {
+ public:
+  // Throws Error(unsupported) on a host that is not x86-64.
+  explicit HostSession(const HostOptions& options = {});
+  HostSession(const HostSession&) = delete;
+  HostSession(HostSession&&) = delete;
+  HostSession& operator=(const HostSession&) = delete;
+  HostSession& operator=(HostSession&&) = delete;
+  ~HostSession();
+
+  [[nodiscard]] HostMachine& machine() const { return *machine_; }
+  [[nodiscard]] Sampler& sampler() { return *sampler_; }
+  [[nodiscard]] const CpuIdentity& cpu() const { return machine_->cpu(); }
+
+  [[nodiscard]] CoreCondition watch(Duration duration);
+  // For a table measured now.
+  [[nodiscard]] Source source() const;
+
+ private:
+  void open(int cpu);
+
+  std::unique_ptr<HostMachine> machine_;
+  std::optional<Sampler> sampler_;
+};
+
+}  // namespace uopscope

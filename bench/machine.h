@@ -1,0 +1,65 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analysis/samples.h"
+#include "instr_db/cpu_identity.h"
+#include "jit/kernel.h"
+
+namespace uopscope {
+
+using Duration = std::chrono::nanoseconds;
+
+struct Job {
+  const Kernel* kernel = nullptr;
+  // Of the short run; 0 lets the machine choose enough for a few thousand cycles.
+  std::uint64_t trips = 0;
+  int samples = 0;
+  // How long the kernel runs before the first sample.
+  Duration warm_up{};
+  // Count the machine's events as well.
+  bool count_events = false;
+};
+
+struct Fault {
+  // "SIGSEGV (a bad address or a privileged instruction)", "it did not finish in 2 s".
+  std::string cause;
+  // Of the instruction within Kernel::code, if it was there.
+  std::optional<std::size_t> offset;
+};
+
+// For one instance, by event name.
+using EventCounts = std::map<std::string, double>;
+
+struct JobResult {
+  Visit samples;
+  std::uint64_t trips = 0;
+  EventCounts counts;
+  std::optional<Fault> fault;
+};
+
+// The one seam to the hardware. Tests put a simulated core behind it.
+class Machine {
+ public:
+  Machine() = default;
+  Machine(const Machine&) = delete;
+  Machine(Machine&&) = delete;
+  Machine& operator=(const Machine&) = delete;
+  Machine& operator=(Machine&&) = delete;
+  virtual ~Machine() = default;
+
+  [[nodiscard]] virtual const CpuIdentity& cpu() const = 0;
+  // Runs the jobs in order. One that faults or hangs does not affect the others.
+  [[nodiscard]] virtual std::vector<JobResult> run(std::span<const Job> jobs) = 0;
+  [[nodiscard]] virtual Duration now() const = 0;
+  // Whether samples carry counted cycles and jobs can count events.
+  [[nodiscard]] virtual bool has_counters() const = 0;
+};
+
+}  // namespace uopscope

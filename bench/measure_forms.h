@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "bench/evidence.h"
+#include "instr_db/table.h"
+
+namespace uopscope {
+
+struct MeasureOptions {
+  bool ports = true;
+  bool keep_evidence = false;
+  // Called between batches with the number of forms done. Returning false stops the sweep.
+  std::function<bool(std::size_t)> keep_going;
+};
+
+struct Measurements {
+  // Its source is left for the caller, who knows the machine. If the sweep was stopped, `pending`
+  // names the rest.
+  Table table;
+  std::map<std::string, std::vector<Evidence>> evidence;  // By form.
+};
+
+// A form that cannot be measured, or that this CPU lacks, is listed as skipped with the reason.
+[[nodiscard]] Measurements measure_forms(Sampler& sampler, std::span<const Form* const> forms,
+                                         const MeasureOptions& options = {});
+
+}  // namespace uopscope

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analysis/estimator.h"
+#include "bench/machine.h"
+
+namespace uopscope {
+
+enum class Effort : std::uint8_t {
+  glance,     // One visit, for a rough figure or to see whether the kernel faults.
+  confirmed,  // Until two visits agree.
+  precise,    // The same with long visits, for a figure that many others build on.
+};
+
+// One kernel and everything learnt about it.
+struct Trial {
+  Kernel kernel;
+  Effort effort = Effort::confirmed;
+  Tolerance tolerance;
+  // Neighbours with the same owner run alike, and share one warm-up.
+  const void* owner = nullptr;
+  bool count_events = false;
+
+  std::vector<Visit> visits;
+  std::uint64_t trips = 0;
+  Estimate estimate;
+  EventCounts counts;
+  std::optional<Fault> fault;
+
+  [[nodiscard]] double cycles() const { return estimate.cycles; }
+  // Why the figure did not settle; empty if it did.
+  [[nodiscard]] std::string unstable() const { return std::string(describe(estimate.doubt)); }
+};
+
+// Visits kernels in rounds until each one's figure is confirmed or it is clear that it will not
+// be. Measuring many at once costs nothing extra and puts their visits far apart in time.
+class Sampler {
+ public:
+  explicit Sampler(Machine& machine);
+
+  void measure(std::span<Trial* const> trials);
+  // Measures what the experiments' `advance(std::vector<Trial*>&)` ask for, until none asks.
+  template <typename Experiments>
+  void run_to_end(Experiments& experiments) {
+    std::vector<Trial*> trials;
+    do {
+      measure(trials);
+      trials.clear();
+      for (auto& experiment : experiments) experiment.advance(trials);
+    } while (!trials.empty());
+  }
+  [[nodiscard]] Trial measure(Kernel kernel, Effort effort = Effort::confirmed);
+
+  [[nodiscard]] Machine& machine() const { return *machine_; }
+  [[nodiscard]] const FeatureSet& target() const { return machine_->cpu().features; }
+  [[nodiscard]] double quiet_nop_cycles() const { return quiet_level_.nop_cycles(); }
+  // The share of all samples so far during which another thread was on the core.
+  [[nodiscard]] double contended_share() const;
+
+ private:
+  // Returns the share of the visits that gave a reading.
+  double visit(std::span<Trial* const> trials, Duration pause);
+  [[nodiscard]] bool is_finished(const Trial& trial) const;
+
+  Machine* machine_;
+  QuietLevel quiet_level_;
+  // How much longer it will wait for a quiet core. Useful work earns more, so that a long sweep
+  // can outlast many bursts, yet ends in bounded time on a core that is never quiet.
+  Duration patience_;
+  std::int64_t samples_ = 0;
+  std::int64_t contended_samples_ = 0;
+};
+
+}  // namespace uopscope

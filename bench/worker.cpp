@@ -1,0 +1,224 @@
+#include "bench/worker.h"
+
+#include <sys/mman.h>
+#include <sys/time.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <span>
+
+#include "analysis/estimator.h"
+#include "jit/memory_layout.h"
+
+namespace uopscope {
+namespace {
+
+using KernelFunction = std::uint64_t (*)(std::uint64_t trips);
+
+// The counter advances in steps of about 25 ticks, so this resolves 1% in a single sample.
+constexpr std::uint64_t short_run_ticks = 2400;
+constexpr std::uint64_t clock_trips = 26;
+constexpr std::uint64_t probe_trips = 24;
+constexpr std::size_t reference_code_bytes = 0x1'0000;
+
+// For the signal handler, which has no other way to reach them.
+struct FaultReport {
+  WorkerMailbox* mailbox = nullptr;
+  std::uintptr_t code = 0;
+};
+FaultReport fault_report;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+
+// A kernel may have changed any state, down to the thread pointer, so this only notes and leaves.
+__attribute__((no_stack_protector, no_sanitize("address", "undefined"))) void report_fault(
+    int signal, siginfo_t* /*info*/, [[maybe_unused]] void* context) {
+  fault_report.mailbox->signal = signal;
+#if defined(__x86_64__)
+  const greg_t address = static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP];
+  fault_report.mailbox->signal_offset = address - static_cast<greg_t>(fault_report.code);
+#endif
+  _exit(1);
+}
+
+class Worker {
+ public:
+  Worker(WorkerMailbox& mailbox, const ReferenceKernels& references)
+      : mailbox_(&mailbox),
+        data_(map(layout::size, layout::base)),
+        code_(map(WorkerMailbox::max_code_bytes)) {
+    catch_faults();
+    const std::span<std::uint8_t> code = map(reference_code_bytes);
+    std::size_t used = 0;
+    const auto place = [&](const Kernel& kernel) {
+      std::ranges::copy(kernel.code, &code[used]);
+      used += kernel.code.size();
+      return Reference{std::bit_cast<KernelFunction>(&code[used - kernel.code.size()]),
+                       kernel.instances};
+    };
+    clocks_ = {place(references.clocks[0]), place(references.clocks[1])};
+    probe_ = place(references.probe);
+    protect(code, PROT_READ | PROT_EXEC);
+    for (Reference& clock : clocks_) clock.measure_overhead();
+    probe_.measure_overhead();
+  }
+
+  void run_jobs() {
+    // Never writable and executable at once, which hardened systems refuse.
+    const std::span<std::uint8_t> code = code_.first(mailbox_->code_bytes);
+    protect(code, PROT_READ | PROT_WRITE);
+    std::memcpy(code.data(), mailbox_->code.data(), code.size());
+    protect(code, PROT_READ | PROT_EXEC);
+    for (; mailbox_->current_job < mailbox_->job_count; ++mailbox_->current_job) {
+      const itimerval limit{.it_value = {.tv_sec = job_time_limit.count()}};
+      setitimer(ITIMER_PROF, &limit, nullptr);
+      run_order(mailbox_->orders.at(mailbox_->current_job));
+    }
+  }
+
+ private:
+  struct Reference {
+    KernelFunction run = nullptr;
+    int instances = 0;
+    double overhead = 0;
+
+    // With the cost of starting and stopping known, one run does the work of a short and a long.
+    void measure_overhead() {
+      constexpr int repeats = 200;
+      std::vector<double> overheads;
+      for (int i = 0; i < repeats; ++i) {
+        const auto one_run = static_cast<double>(run(2));
+        overheads.push_back(2 * one_run - static_cast<double>(run(4)));
+      }
+      overhead = middle_mean(std::move(overheads));
+    }
+
+    [[nodiscard]] double ticks_each(std::uint64_t trips) const {
+      return (static_cast<double>(run(trips)) - overhead) / static_cast<double>(trips * instances);
+    }
+  };
+
+  // The two runs whose difference is a sample.
+  struct RunPair {
+    KernelFunction short_function;
+    KernelFunction long_function;
+    std::uint64_t trips;
+
+    [[nodiscard]] std::uint64_t run_short() const { return short_function(trips); }
+    [[nodiscard]] std::uint64_t run_long() const {
+      return long_function(short_function == long_function ? 2 * trips : trips);
+    }
+  };
+
+  [[noreturn]] void give_up() {
+    mailbox_->start_error = errno;
+    _exit(1);
+  }
+
+  std::span<std::uint8_t> map(std::size_t bytes, std::uintptr_t address = 0) {
+    const int fixed = address == 0 ? 0 : MAP_FIXED_NOREPLACE;
+    void* memory = mmap(std::bit_cast<void*>(address), bytes, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | fixed, -1, 0);
+    if (memory == MAP_FAILED) give_up();
+    return {static_cast<std::uint8_t*>(memory), bytes};
+  }
+
+  void protect(std::span<std::uint8_t> memory, int access) {
+    if (mprotect(memory.data(), memory.size(), access) != 0) give_up();
+  }
+
+  void catch_faults() {
+    fault_report = {mailbox_, std::bit_cast<std::uintptr_t>(code_.data())};
+    // A kernel's rsp may point anywhere.
+    constexpr std::size_t signal_stack_bytes = 0x2'0000;
+    const stack_t stack{.ss_sp = map(signal_stack_bytes).data(), .ss_size = signal_stack_bytes};
+    if (sigaltstack(&stack, nullptr) != 0) give_up();
+    struct sigaction action{};
+    action.sa_sigaction = report_fault;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+    for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS, SIGPROF}) {
+      sigaction(signal, &action, nullptr);
+    }
+    const sigset_t none{};
+    pthread_sigmask(SIG_SETMASK, &none, nullptr);
+  }
+
+  void fill_memory(const WorkerMailbox::Order& order) {
+    for (const MemoryFill& fill :
+         std::span(mailbox_->fills).subspan(order.first_fill, order.fill_count)) {
+      const std::span<std::uint8_t> target = data_.subspan(fill.address - layout::base, fill.bytes);
+      for (std::size_t at = 0; at < target.size(); at += sizeof(Pattern)) {
+        std::memcpy(&target[at], fill.pattern.data(),
+                    std::min(sizeof(Pattern), target.size() - at));
+      }
+    }
+  }
+
+  static std::uint64_t trips_for(KernelFunction function) {
+    function(1);
+    std::uint64_t trips = 1;
+    // The least of two runs, so that an interrupt cannot cut the samples short.
+    const auto ticks_of = [&] { return std::min(function(trips), function(trips)); };
+    for (std::uint64_t ticks = ticks_of(); ticks < short_run_ticks; ticks = ticks_of()) {
+      trips =
+          trips * (short_run_ticks + short_run_ticks / 8) / std::max<std::uint64_t>(ticks, 1) + 1;
+    }
+    return trips;
+  }
+
+  Checkpoint checkpoint() {
+    // Brings the probe back into the uop cache, should the kernel have pushed it out.
+    probe_.run(1);
+    const double ticks_per_nop = probe_.ticks_each(probe_trips);
+    const Reference& clock = clocks_.at(checkpoints_++ % clocks_.size());
+    return {clock.ticks_each(clock_trips), ticks_per_nop};
+  }
+
+  void run_order(WorkerMailbox::Order& order) {
+    using Clock = std::chrono::steady_clock;
+    const Clock::time_point warm_at = Clock::now() + std::chrono::nanoseconds(order.warm_up_ns);
+    fill_memory(order);
+    RunPair runs{std::bit_cast<KernelFunction>(&code_[order.entry + order.short_entry]),
+                 std::bit_cast<KernelFunction>(&code_[order.entry]), order.trips};
+    if (runs.trips == 0) runs.trips = order.trips = trips_for(runs.short_function);
+    do {
+      (void)runs.run_short();
+      (void)runs.run_long();
+    } while (Clock::now() < warm_at);
+
+    const auto instances = static_cast<double>(runs.trips * order.instances);
+    Checkpoint before = checkpoint();
+    for (Sample& sample :
+         std::span(mailbox_->samples).subspan(order.first_sample, order.sample_count)) {
+      const auto short_ticks = static_cast<double>(runs.run_short());
+      const auto long_ticks = static_cast<double>(runs.run_long());
+      sample = {before, checkpoint(), (long_ticks - short_ticks) / instances};
+      before = sample.after;
+    }
+  }
+
+  WorkerMailbox* mailbox_;
+  std::span<std::uint8_t> data_;
+  std::span<std::uint8_t> code_;
+  std::array<Reference, 2> clocks_;
+  Reference probe_;
+  std::size_t checkpoints_ = 0;
+};
+
+}  // namespace
+
+void run_worker(WorkerMailbox& mailbox, const ReferenceKernels& references, int socket) {
+  // These reach the whole process group, and it is the parent that decides what to do.
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) (void)std::signal(signal, SIG_IGN);
+  Worker worker(mailbox, references);
+  for (char token = 0; TEMP_FAILURE_RETRY(read(socket, &token, 1)) == 1;) {
+    worker.run_jobs();
+    if (TEMP_FAILURE_RETRY(write(socket, &token, 1)) != 1) break;
+  }
+  _exit(0);
+}
+
+}  // namespace uopscope

@@ -1,0 +1,176 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "bench/measure_forms.h"
+#include "cli/commands.h"
+#include "cli/evidence_view.h"
+#include "cli/figure_view.h"
+#include "cli/form_options.h"
+#include "cli/host_options.h"
+#include "cli/progress.h"
+#include "cli/render.h"
+#include "cli/sweep_checkpoint.h"
+#include "instr_db/catalogue.h"
+#include "instr_db/table_entries.h"
+#include "support/text.h"
+
+namespace uopscope {
+namespace {
+
+// Each takes about a page.
+constexpr std::size_t most_forms_explained = 100;
+
+// A mnemonic or a glob means those of its forms that this CPU has, but it must have some.
+void require_some_supported(const std::vector<const Form*>& forms, const std::string& asked_for,
+                            const CpuIdentity& cpu) {
+  if (std::ranges::any_of(forms,
+                          [&](const Form* form) { return cpu.features.supports(form->isa_set); }))
+    return;
+  throw Error(ExitStatus::unsupported,
+              fmt::format("{} needs {}, which this CPU ({}) lacks. `uopscope show` has stored "
+                          "figures for other CPUs.",
+                          asked_for, cpu.features.missing_for(forms.front()->isa_set).value_or(""),
+                          cpu.uarch.display_name));
+}
+
+std::vector<const Form*> supported_forms(std::vector<const Form*> forms, const FormQuery& query,
+                                         const CpuIdentity& cpu) {
+  for (const std::string& name : query.names)
+    require_some_supported(forms_matching(name), in_quotes(name), cpu);
+  require_some_supported(forms, "that selection", cpu);
+  const std::size_t lacking =
+      std::erase_if(forms, [&](const Form* form) { return !cpu.features.supports(form->isa_set); });
+  if (lacking > 0 && !query.empty())
+    print_note(fmt::format("Leaving out {} that this CPU lacks.", counted(lacking, "form")));
+  return forms;
+}
+
+// The forms asked for that `earlier` has not dealt with; without a request, its pending ones.
+std::vector<const Form*> forms_left(std::vector<const Form*> forms, const Table& earlier) {
+  std::set<std::string_view> done;
+  for (const Entry& entry : earlier.forms) done.insert(entry.form);
+  for (const SkippedForm& skipped : earlier.skipped) done.insert(skipped.form);
+  for (const std::string& name : earlier.pending) {
+    if (const Form* form = find_form(name)) forms.push_back(form);
+  }
+  std::erase_if(forms, [&](const Form* form) { return !done.insert(form->name).second; });
+  return forms;
+}
+
+void warn_of_unstable_figures(const Table& table, const Sampler& sampler) {
+  const auto unstable = std::ranges::count_if(table.forms, [](const Entry& entry) {
+    return !entry.figures.throughput.unstable.empty() ||
+           std::ranges::any_of(entry.figures.latency,
+                               [](const Latency& l) { return !l.unstable.empty(); });
+  });
+  if (unstable == 0 || sampler.contended_share() < 0.5) return;
+  print_warning(
+      fmt::format("another thread shared this core {:.0f}% of the time, so {} have "
+                  "figures marked unstable. Try again later, or another CPU with --cpu.",
+                  100 * sampler.contended_share(), counted(unstable, "form")));
+}
+
+Measurements measure_with_progress(Sampler& sampler, const std::vector<const Form*>& forms,
+                                   const Arguments& arguments) {
+  ProgressLine progress(forms.size());
+  return measure_forms(sampler, forms,
+                       {.ports = !arguments.has("--no-ports"),
+                        .keep_evidence = arguments.has("--explain"),
+                        .keep_going = [&](std::size_t done) {
+                          progress.show(done);
+                          return !InterruptWatch::interrupted();
+                        }});
+}
+
+void write_measurements(const Output& output, const Measurements& measured,
+                        const Sampler& sampler) {
+  View view = table_view(measured.table, output.format());
+  if (!measured.evidence.empty()) {
+    // JSON and CSV stay what programs expect.
+    const bool is_for_people =
+        output.format() == Format::text || output.format() == Format::markdown;
+    View aside;
+    add_evidence(is_for_people ? view : aside, measured.evidence, sampler.quiet_nop_cycles());
+    print_to_stderr(render_text(aside));
+  }
+  output.write(view);
+}
+
+std::vector<const Form*> forms_asked_for(const Arguments& arguments, const FormQuery& query) {
+  if (arguments.has("--all") && !query.names.empty()) {
+    throw Error(ExitStatus::bad_input, "--all measures every form, so it takes no form names");
+  }
+  if (arguments.has("--all") || !query.empty()) return select_forms(query);
+  if (arguments.has("--resume")) return {};
+  throw Error(
+      ExitStatus::bad_input,
+      "name what to measure, as in `uopscope measure 'imul r64, r64'`, or use --isa or --all");
+}
+
+ExitStatus measure_command_action(const Arguments& arguments) {
+  const Output output(arguments);
+  const FormQuery query = form_query_of(arguments);
+  std::vector<const Form*> forms = forms_asked_for(arguments, query);
+  const InterruptWatch watch;
+  HostSession session(host_options_of(arguments));
+  if (!forms.empty()) forms = supported_forms(std::move(forms), query, session.cpu());
+  if (arguments.has("--explain") && forms.size() > most_forms_explained) {
+    throw Error(ExitStatus::bad_input, fmt::format("--explain takes at most {} forms, not {}",
+                                                   most_forms_explained, forms.size()));
+  }
+
+  const TableStore store(print_warning);
+  Table table{.uarch = session.cpu().uarch.name, .source = session.source()};
+  if (arguments.has("--save")) store.check_can_save(table.uarch);
+  SweepCheckpoint checkpoint(output, store, table);
+  if (auto earlier = arguments.has("--resume") ? checkpoint.load() : std::nullopt) {
+    forms = forms_left(std::move(forms), *earlier);
+    table = std::move(*earlier);
+  } else if (forms.empty()) {
+    throw Error(ExitStatus::bad_input,
+                "there is no interrupted sweep to resume; give the same -o FILE as before");
+  }
+
+  Measurements measured = measure_with_progress(session.sampler(), forms, arguments);
+  measured.table.source = session.source();
+  const std::vector<std::string> pending = measured.table.pending;
+  merge_into(table, std::move(measured.table));
+  table.pending = pending;
+  measured.table = std::move(table);
+  if (!pending.empty()) {
+    print_note(
+        fmt::format("Interrupted with {} to go. What is done is in {}; add --resume to the "
+                    "same command to finish.",
+                    counted(pending.size(), "form"), checkpoint.save(measured.table).string()));
+    return ExitStatus::interrupted;
+  }
+  if (arguments.has("--save")) print_note("Saved to " + store.save(measured.table).string());
+  write_measurements(output, measured, session.sampler());
+  checkpoint.discard();
+  warn_of_unstable_figures(measured.table, session.sampler());
+  return measured.table.forms.empty() ? ExitStatus::unsupported : ExitStatus::done;
+}
+
+}  // namespace
+
+Command measure_command() {
+  return {
+      .name = "measure",
+      .summary = "Measure latency, throughput, uops and ports on this CPU",
+      .description =
+          "Figures are in core cycles, and need neither root nor counters. Ctrl-C "
+          "keeps what is done for --resume.",
+      .examples = {"uopscope measure 'vpsadbw ymm, ymm, ymm'", "uopscope measure --isa bmi2",
+                   "uopscope measure --all -o table.json"},
+      .parameters = with_host_parameters(with_form_parameters(
+          {}, {{"--all", Takes::nothing, "Every form that this CPU has"},
+               {"--no-ports", Takes::nothing, "Leave out ports and uops, which is faster"},
+               {"--explain", Takes::nothing, "Show each figure's kernels, samples and arithmetic"},
+               {"--save", Takes::nothing, "Add the figures to your stored table of this CPU"},
+               {"--resume", Takes::nothing, "Finish an interrupted run"}})),
+      .action = measure_command_action};
+}
+
+}  // namespace uopscope
