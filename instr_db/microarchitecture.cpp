@@ -52,4 +52,14 @@ const Microarchitecture& microarchitecture_named(std::string_view name) {
                   (hint.empty() ? " The known ones are " + join(names, ", ") + "." : hint));
 }
 
+const Microarchitecture* hybrid_partner(const Microarchitecture& uarch, CoreKind kind) {
+  if (uarch.kind == CoreKind::uniform || kind == CoreKind::uniform) {
+    return nullptr;
+  }
+  // Their names differ only in a final "p" or "e".
+  std::string name = uarch.name;
+  name.back() = kind == CoreKind::performance ? 'p' : 'e';
+  return find_microarchitecture(name);
+}
+
 }  // namespace uopscope

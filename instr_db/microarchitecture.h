@@ -71,4 +71,9 @@ struct Microarchitecture {
 // The same, but an unknown name throws Error with the nearest names.
 [[nodiscard]] const Microarchitecture& microarchitecture_named(std::string_view name);
 
+// The cores of that kind in the same hybrid CPU, which may be `uarch` itself. Null if there are
+// none.
+[[nodiscard]] const Microarchitecture* hybrid_partner(const Microarchitecture& uarch,
+                                                      CoreKind kind);
+
 }  // namespace uopscope
