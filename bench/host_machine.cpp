@@ -12,6 +12,7 @@
 #include <cstring>
 
 #include "bench/host.h"
+#include "bench/memory/memory_limit.h"
 #include "bench/worker.h"
 #include "support/error.h"
 
@@ -68,6 +69,10 @@ Duration HostMachine::now() const {
   return std::chrono::steady_clock::now().time_since_epoch();
 }
 
+double HostMachine::huge_page_share() const {
+  return mailbox_->huge_page_share;
+}
+
 void HostMachine::start_worker() {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
@@ -88,6 +93,7 @@ void HostMachine::start_worker() {
 
 int HostMachine::stop_worker() {
   kill(worker_, SIGKILL);
+  mailbox_->working_set_bytes = 0;
   int status = 0;
   TEMP_FAILURE_RETRY(waitpid(std::exchange(worker_, 0), &status, 0));
   return status;
@@ -108,6 +114,10 @@ std::size_t HostMachine::post(std::span<const Job> jobs) {
         samples + job.samples > WorkerMailbox::max_samples) {
       break;
     }
+    if (const std::uint64_t bytes = kernel.plan.working_set.bytes; bytes > bytes_that_fit_) {
+      require_memory_for(bytes, mailbox.working_set_bytes);
+      bytes_that_fit_ = bytes;
+    }
     const WorkerMailbox::Order& order = mailbox.orders.at(mailbox.job_count++) = {
         .entry = mailbox.code_bytes,
         .short_entry = kernel.short_entry,
@@ -115,6 +125,7 @@ std::size_t HostMachine::post(std::span<const Job> jobs) {
         .fill_count = static_cast<std::uint32_t>(kernel.plan.memory.size()),
         .first_sample = samples,
         .sample_count = static_cast<std::uint32_t>(job.samples),
+        .working_set = kernel.plan.working_set,
         .trips = job.trips,
         .warm_up_ns = job.warm_up.count(),
         .instances = kernel.instances,

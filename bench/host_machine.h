@@ -27,6 +27,7 @@ class HostMachine final : public Machine {
   [[nodiscard]] std::vector<JobResult> run(std::span<const Job> jobs) override;
   [[nodiscard]] Duration now() const override;
   [[nodiscard]] bool has_counters() const override { return false; }
+  [[nodiscard]] double huge_page_share() const override;
 
   [[nodiscard]] int cpu_number() const { return cpu_number_; }
 
@@ -48,6 +49,8 @@ class HostMachine final : public Machine {
   std::unique_ptr<WorkerMailbox, MailboxUnmapper> mailbox_;
   FileDescriptor socket_;
   pid_t worker_ = 0;
+  // The largest working set that is known to fit.
+  std::uint64_t bytes_that_fit_ = 0;
 };
 
 }  // namespace uopscope

@@ -55,11 +55,14 @@ class Machine {
   virtual ~Machine() = default;
 
   [[nodiscard]] virtual const CpuIdentity& cpu() const = 0;
-  // Runs the jobs in order. One that faults or hangs does not affect the others.
+  // Runs the jobs in order. One that faults or hangs does not affect the others. A working set
+  // that does not fit in memory throws Error(unsupported).
   [[nodiscard]] virtual std::vector<JobResult> run(std::span<const Job> jobs) = 0;
   [[nodiscard]] virtual Duration now() const = 0;
   // Whether samples carry counted cycles and jobs can count events.
   [[nodiscard]] virtual bool has_counters() const = 0;
+  // How much of the working sets so far lay on huge pages, from 0 to 1.
+  [[nodiscard]] virtual double huge_page_share() const { return 0; }
 };
 
 }  // namespace uopscope

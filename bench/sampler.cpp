@@ -35,6 +35,12 @@ Duration warm_up_for(const Trial& trial) {
   return least * (1 + std::clamp(trial.estimate.readings - 1, 0, 3));
 }
 
+// Long enough for two laps of a chase that fits in a cache, after which the caches hold what they
+// will go on holding.
+Duration settling_time_for(const WorkingSet& working_set) {
+  return std::min<Duration>(Duration(working_set.bytes / 2), 8ms);
+}
+
 double quiet_ceiling_of(const Microarchitecture& uarch) {
   // A shared core takes twice its quiet time, and some cores run NOPs a little below their width.
   constexpr double slack = 1.3;
@@ -70,7 +76,9 @@ double Sampler::visit(std::span<Trial* const> trials, Duration pause) {
         {.kernel = &trial->kernel,
          .trips = trial->trips,
          .samples = trial->effort == Effort::precise ? samples_in_precise_visit : samples_in_visit,
-         .warm_up = is_warm ? Duration{} : warm_up_for(*trial),
+         .warm_up = is_warm
+                        ? Duration{}
+                        : warm_up_for(*trial) + settling_time_for(trial->kernel.plan.working_set),
          .count_events = trial->count_events});
     previous = trial;
   }

@@ -13,6 +13,7 @@
 #include <span>
 
 #include "analysis/estimator.h"
+#include "bench/memory/working_set_buffer.h"
 #include "jit/memory_layout.h"
 
 namespace uopscope {
@@ -73,6 +74,7 @@ class Worker {
     std::memcpy(code.data(), mailbox_->code.data(), code.size());
     protect(code, PROT_READ | PROT_EXEC);
     for (; mailbox_->current_job < mailbox_->job_count; ++mailbox_->current_job) {
+      prepare_working_set(mailbox_->orders.at(mailbox_->current_job).working_set);
       const itimerval limit{.it_value = {.tv_sec = job_time_limit.count()}};
       setitimer(ITIMER_PROF, &limit, nullptr);
       run_order(mailbox_->orders.at(mailbox_->current_job));
@@ -146,6 +148,16 @@ class Worker {
     pthread_sigmask(SIG_SETMASK, &none, nullptr);
   }
 
+  void prepare_working_set(const WorkingSet& wanted) {
+    if (wanted.bytes == 0) return;
+    // Filling gigabytes takes longer than a job may.
+    const itimerval no_limit{};
+    setitimer(ITIMER_PROF, &no_limit, nullptr);
+    if (!buffer_.prepare(wanted, data_.subspan(layout::cursors - layout::base))) give_up();
+    mailbox_->working_set_bytes = buffer_.mapped_bytes();
+    mailbox_->huge_page_share = buffer_.huge_page_share();
+  }
+
   void fill_memory(const WorkerMailbox::Order& order) {
     for (const MemoryFill& fill :
          std::span(mailbox_->fills).subspan(order.first_fill, order.fill_count)) {
@@ -203,6 +215,7 @@ class Worker {
   WorkerMailbox* mailbox_;
   std::span<std::uint8_t> data_;
   std::span<std::uint8_t> code_;
+  WorkingSetBuffer buffer_;
   std::array<Reference, 2> clocks_;
   Reference probe_;
   std::size_t checkpoints_ = 0;

@@ -24,6 +24,7 @@ struct WorkerMailbox {
     std::uint32_t fill_count = 0;
     std::uint32_t first_sample = 0;
     std::uint32_t sample_count = 0;
+    WorkingSet working_set;
     std::uint64_t trips = 0;  // The worker replaces a 0.
     std::int64_t warm_up_ns = 0;
     int instances = 1;
@@ -40,6 +41,9 @@ struct WorkerMailbox {
   std::int64_t signal_offset = -1;
   // errno of a system call that the worker cannot do without, or 0.
   int start_error = 0;
+  // The memory that the worker holds for working sets, and how much of it is on huge pages.
+  std::uint64_t working_set_bytes = 0;
+  double huge_page_share = 0;
 
   std::array<Order, max_jobs> orders;
   std::array<MemoryFill, max_fills> fills;

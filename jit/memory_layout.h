@@ -12,6 +12,10 @@ inline constexpr std::uint32_t size = 0x10'0000;
 // Where the timing frame keeps the caller's state.
 inline constexpr std::uint32_t frame = base;
 
+// Where each chain of a pointer chase has got to, a word each. They keep their values between jobs.
+inline constexpr std::uint32_t cursors = base + 0x800;
+inline constexpr std::uint32_t max_cursors = 64;
+
 // Values that set-up loads into registers, one cache line each.
 inline constexpr std::uint32_t constants = base + 0x1000;
 inline constexpr std::uint32_t line_bytes = 64;
@@ -28,5 +32,8 @@ inline constexpr std::uint32_t window_bytes = 0x800;
 // With room on both sides, since a kernel may pop without pushing.
 inline constexpr std::uint32_t stack = base + size - 0x1'0000;
 inline constexpr std::uint32_t stack_reach = 0x2000;
+
+// A plan's working set may not fit below 2 GiB. This is clear of AddressSanitizer's shadow too.
+inline constexpr std::uint64_t working_set = 0x2000'0000'0000;
 
 }  // namespace uopscope::layout

@@ -18,12 +18,28 @@ struct MemoryFill {
   Pattern pattern{};
 };
 
+// Memory at layout::working_set, on huge pages where they can be had. It is filled only when a job
+// asks for a different one than the job before, so whatever a kernel stores there stays.
+struct WorkingSet {
+  std::uint64_t bytes = 0;  // Whole cache lines; 0 for none.
+  // Fills it, unless there are chains.
+  Pattern pattern{};
+  // If not 0, the lines form one cycle in a random order, each word pointing at the next line, and
+  // so many words at layout::cursors point at places evenly spread around it. A kernel that loads
+  // its cursors in set-up and stores them in clean-up carries on where the last run stopped;
+  // by then the timing frame has overwritten rax and rdx.
+  std::uint32_t chains = 0;
+
+  friend bool operator==(const WorkingSet&, const WorkingSet&) = default;
+};
+
 // Which operand values to use where the time depends on them.
 enum class Values : std::uint8_t { fast, slow };
 
 // What a kernel will run, before any byte is emitted. Plans leave the loop counter alone.
 struct Plan {
   std::vector<MemoryFill> memory;
+  WorkingSet working_set;
   std::vector<Instruction> setup;  // Untimed.
   // The kernel repeats this as often as it likes within one trip of its loop.
   std::vector<Instruction> body;
