@@ -26,15 +26,8 @@ CLI::Option* declare_to_parser(CLI::App& parser, const Parameter& parameter) {
   if (parameter.takes == Takes::nothing) {
     return parser.add_flag(names)->disable_flag_override();
   }
-  CLI::Option* option = parser.add_option(names)->required(parameter.required);
-  if (parameter.takes != Takes::words && parameter.takes != Takes::list) {
-    return option;
-  }
-  if (parameter.takes == Takes::list) {
-    option->delimiter(',');
-  }
-  // An option takes one word each time, so that it cannot swallow the positionals after it.
-  return parameter.is_option() ? option->take_all() : option->expected(1, -1)->allow_extra_args();
+  CLI::Option* option = parser.add_option(names)->type_name("value")->take_all();
+  return parameter.takes == Takes::list ? option->delimiter(',') : option;
 }
 
 // What a value must be, if it is not that already.
@@ -63,9 +56,10 @@ std::optional<std::string> unmet_demand(const Parameter& parameter, const std::s
 
 std::vector<std::string> checked_values(const Command& command, const Parameter& parameter,
                                         std::vector<std::string> values) {
-  const bool repeats = parameter.takes == Takes::nothing || parameter.takes == Takes::words ||
-                       parameter.takes == Takes::list;
-  if (values.size() > 1 && !repeats) {
+  if (values.empty() && parameter.required) {
+    refuse_usage(command, fmt::format("{} is required.", parameter.name));
+  }
+  if (values.size() > 1 && parameter.takes != Takes::nothing && !parameter.repeats()) {
     refuse_usage(command, fmt::format("{} is given more than once.", parameter.name));
   }
   for (std::string& value : values) {
@@ -83,21 +77,58 @@ std::vector<std::string> checked_values(const Command& command, const Parameter&
   return values;
 }
 
-void refuse_leftovers(const Command& command, const std::vector<std::string>& leftovers) {
-  for (const std::string& word : leftovers) {
-    if (word == "--") {
-      continue;
+[[noreturn]] void refuse_unknown_option(const Command& command, std::string_view word) {
+  std::vector<std::string_view> names;
+  for (const Parameter& parameter : command.all_parameters()) {
+    names.push_back(parameter.name);
+  }
+  const std::string_view name = split(word, '=').front();
+  refuse_usage(command, "unknown option " + in_quotes(name) + "." + did_you_mean(name, names));
+}
+
+// Fills in the options' values and returns the other words. CLI11 is not told of positionals: it
+// would take the brackets off a glob such as "[v]addp[sd]".
+std::vector<std::string> take_options(const Command& command, std::vector<std::string> words,
+                                      Arguments& arguments) {
+  CLI::App parser;
+  parser.set_help_flag();
+  parser.allow_extras();
+  std::map<std::string_view, const CLI::Option*> options;
+  for (const Parameter& parameter : command.all_parameters()) {
+    if (parameter.is_option()) {
+      options[parameter.name] = declare_to_parser(parser, parameter);
     }
-    if (!word.starts_with('-')) {
-      refuse_usage(command, "unexpected argument " + in_quotes(word) +
-                                ". Put quotes around an argument that holds spaces.");
+  }
+  std::ranges::reverse(words);  // CLI11 takes them from the back.
+  try {
+    parser.parse(words);
+  } catch (const CLI::ParseError& error) {
+    refuse_usage(command, std::string(error.what()) + ".");
+  }
+  for (const auto& [name, option] : options) {
+    arguments.values[name] = option->results();
+  }
+  std::vector<std::string> others = parser.remaining();
+  for (const std::string& word : others) {
+    if (word.size() > 1 && word.starts_with('-')) {
+      refuse_unknown_option(command, word);
     }
-    std::vector<std::string_view> names;
-    for (const Parameter& parameter : command.all_parameters()) {
-      names.push_back(parameter.name);
+  }
+  return others;
+}
+
+void take_positionals(const Command& command, std::span<const std::string> words,
+                      Arguments& arguments) {
+  for (const Parameter& parameter : command.parameters) {
+    if (!parameter.is_option()) {
+      const auto taken = parameter.repeats() || words.empty() ? words : words.first(1);
+      arguments.values[parameter.name].assign(taken.begin(), taken.end());
+      words = words.subspan(taken.size());
     }
-    const std::string_view name = split(word, '=').front();
-    refuse_usage(command, "unknown option " + in_quotes(name) + "." + did_you_mean(name, names));
+  }
+  if (!words.empty()) {
+    refuse_usage(command, "unexpected argument " + in_quotes(words.front()) +
+                              ". Put quotes around an argument that holds spaces.");
   }
 }
 
@@ -105,37 +136,21 @@ void refuse_leftovers(const Command& command, const std::vector<std::string>& le
 
 Arguments parse_arguments(const Command& command, std::span<const std::string> words) {
   Arguments arguments;
+  const auto dashes = std::ranges::find(words, "--");
   std::vector<std::string> own;
-  bool after_dashes = false;
-  for (const std::string& word : words) {
-    if (!after_dashes && word == "--" && !command.after_dashes.empty()) {
-      after_dashes = true;
-    } else if (after_dashes || (!command.passthrough_prefix.empty() &&
-                                word.starts_with(command.passthrough_prefix))) {
-      arguments.passthrough.push_back(word);
-    } else {
-      own.push_back(word);
-    }
+  for (const std::string& word : std::span(words.begin(), dashes)) {
+    const std::string_view prefix = command.passthrough_prefix;
+    (!prefix.empty() && word.starts_with(prefix) ? arguments.passthrough : own).push_back(word);
   }
-
-  CLI::App parser;
-  parser.set_help_flag();
-  parser.allow_extras();
-  const std::vector<Parameter> parameters = command.all_parameters();
-  std::vector<const CLI::Option*> options(parameters.size());
-  std::ranges::transform(parameters, options.begin(), [&](const Parameter& parameter) {
-    return declare_to_parser(parser, parameter);
-  });
-  std::ranges::reverse(own);  // CLI11 takes words from the back.
-  try {
-    parser.parse(own);
-  } catch (const CLI::ParseError& error) {
-    refuse_usage(command, std::string(error.what()) + ".");
+  std::vector<std::string> positionals = take_options(command, std::move(own), arguments);
+  if (dashes != words.end()) {
+    auto& receiver = command.after_dashes.empty() ? positionals : arguments.passthrough;
+    receiver.insert(receiver.end(), dashes + 1, words.end());
   }
-  refuse_leftovers(command, parser.remaining());
-  for (std::size_t i = 0; i < parameters.size(); ++i) {
-    arguments.values[parameters[i].name] =
-        checked_values(command, parameters[i], options[i]->results());
+  take_positionals(command, positionals, arguments);
+  for (const Parameter& parameter : command.all_parameters()) {
+    auto& values = arguments.values.at(parameter.name);
+    values = checked_values(command, parameter, std::move(values));
   }
   return arguments;
 }

@@ -29,7 +29,7 @@ enum class Takes : std::uint8_t {
   number,
   integer,
   words,  // Any number of values: the remaining positionals, or an option given several times.
-  list,   // Like `words`, and commas separate values too.
+  list,   // An option like `words`, whose values commas separate too.
 };
 
 // An option if its name starts with "--", or else a positional argument such as "FORM".
@@ -48,6 +48,7 @@ struct Parameter {
   std::optional<double> maximum;
 
   [[nodiscard]] bool is_option() const { return name.starts_with("--"); }
+  [[nodiscard]] bool repeats() const { return takes == Takes::words || takes == Takes::list; }
 };
 
 // The values that the user gave, already checked against their declarations. Asking for a name

@@ -20,8 +20,7 @@ std::string help_section(std::string_view title, Facts entries) {
 
 std::string synopsis_of(const Parameter& parameter) {
   if (!parameter.is_option()) {
-    const bool repeats = parameter.takes == Takes::words || parameter.takes == Takes::list;
-    return fmt::format("{}{}", parameter.name, repeats ? "..." : "");
+    return fmt::format("{}{}", parameter.name, parameter.repeats() ? "..." : "");
   }
   std::string synopsis = parameter.short_name != 0
                              ? fmt::format("-{}, {}", parameter.short_name, parameter.name)

@@ -107,8 +107,9 @@ void refuse_twin_columns(const CountColumns& columns, std::size_t line) {
 bool is_table_decoration(const CsvRecord& row, const CountColumn& first_count) {
   const std::string_view cell = row.field(first_count.index);
   const bool is_count = !cell.empty() && is_digit(cell[0]);
-  return !is_count && (row.field(0).starts_with('#') || contains(cell, "---") ||
-                       to_lower(cell) == first_count.title);
+  const bool is_rule = cell.size() > 2 && cell.find_first_not_of("-:") == std::string_view::npos;
+  return !is_count &&
+         (row.field(0).starts_with('#') || is_rule || to_lower(cell) == first_count.title);
 }
 
 KernelCounts kernel_in_row(const CsvRecord& row, const CountColumns& columns,
@@ -140,6 +141,17 @@ void refuse_overlong_row(const CsvRecord& row, const CsvRecord& header) {
   }
 }
 
+// As for a footnote, a row of units or a spreadsheet's totals.
+std::optional<std::string_view> why_not_a_kernel(const KernelCounts& kernel, double cycles_so_far) {
+  if (kernel.ports.empty() && kernel.counts == KernelCounts().counts) {
+    return "it has no counts";
+  }
+  if (kernel[Counted::cycles] == cycles_so_far && contains(to_lower(kernel.name), "total")) {
+    return "it adds up the rows above";
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<CounterTable> read_counter_table(std::string_view text) {
@@ -163,17 +175,19 @@ std::optional<CounterTable> read_counter_table(std::string_view text) {
   if (!columns.unused.empty()) {
     table.warnings.push_back("these columns are not used: " + join(columns.unused, ", "));
   }
-  const auto is_blank = [&](const CountColumn& column) { return row.field(column.index).empty(); };
+  double cycles_so_far = 0;
   while (csv->rows.next(row)) {
     if (is_table_decoration(row, columns.counts.front())) {
       continue;
     }
-    if (std::ranges::all_of(columns.counts, is_blank)) {
-      table.warnings.push_back(fmt::format("line {} has no counts and is left out", row.line));
-      continue;
-    }
     refuse_overlong_row(row, csv->header);
-    table.kernels.push_back(kernel_in_row(row, columns, numbers));
+    KernelCounts kernel = kernel_in_row(row, columns, numbers);
+    if (const auto reason = why_not_a_kernel(kernel, cycles_so_far)) {
+      table.warnings.push_back(fmt::format("line {} is left out: {}", row.line, *reason));
+    } else {
+      cycles_so_far += kernel[Counted::cycles].value_or(0);
+      table.kernels.push_back(std::move(kernel));
+    }
   }
   return table;
 }
