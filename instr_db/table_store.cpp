@@ -81,6 +81,17 @@ FileDescriptor lock_table_folder(const fs::path& folder) {
   return lock;
 }
 
+void make_store_folder(const fs::path& folder) {
+  if (std::error_code error; !fs::create_directories(folder, error) && error) {
+    throw Error(ExitStatus::failed,
+                fmt::format("cannot make the folder '{}': {}", folder.native(), error.message()));
+  }
+}
+
+fs::path system_file_in(const fs::path& uarch_folder, std::string_view name) {
+  return uarch_folder / "system" / (std::string(name) + ".json");
+}
+
 Table read_stored_table(const fs::path& path, const FormFilter& wanted) {
   Table table = table_from_json(read_file(path), "'" + path.native() + "'", wanted);
   table.source.name = path.stem();
@@ -203,11 +214,24 @@ fs::path TableStore::made_folder(std::string_view uarch) const {
     throw Error(ExitStatus::failed, "there is nowhere to store tables: set HOME or XDG_DATA_HOME");
   }
   fs::path folder = user_folder_ / as_file_name(uarch);
-  if (std::error_code error; !fs::create_directories(folder, error) && error) {
-    throw Error(ExitStatus::failed,
-                fmt::format("cannot make the folder '{}': {}", folder.native(), error.message()));
-  }
+  make_store_folder(folder);
   return folder;
+}
+
+std::optional<fs::path> TableStore::find_system_file(std::string_view uarch,
+                                                     std::string_view name) const {
+  for (const fs::path& root : {user_folder_, shipped_folder_}) {
+    fs::path path = system_file_in(root / as_file_name(uarch), name);
+    if (std::error_code ignored; !root.empty() && fs::exists(path, ignored)) return path;
+  }
+  return std::nullopt;
+}
+
+fs::path TableStore::system_file_to_write(std::string_view uarch, std::string_view name) const {
+  fs::path path = system_file_in(made_folder(uarch), name);
+  make_store_folder(path.parent_path());
+  check_writable(path);
+  return path;
 }
 
 void TableStore::check_can_save(std::string_view uarch) const {

@@ -44,6 +44,14 @@ class TableStore {
   // For `import`: replaces the user's tables of the same sources.
   void replace(const std::vector<Table>& tables) const;
 
+  // Results that are not tables, such as those of `memory`, are at <uarch>/system/<name>.json.
+  // Finds the user's, or else the shipped one.
+  [[nodiscard]] std::optional<std::filesystem::path> find_system_file(std::string_view uarch,
+                                                                      std::string_view name) const;
+  // Where the user's goes. Throws now if it cannot be written.
+  [[nodiscard]] std::filesystem::path system_file_to_write(std::string_view uarch,
+                                                           std::string_view name) const;
+
  private:
   [[nodiscard]] std::vector<std::string> stored_uarchs() const;
   [[nodiscard]] std::vector<Table> load_stored(const std::string& uarch, std::string_view source,
