@@ -11,65 +11,66 @@ namespace {
 constexpr double contention_margin = 1.12;
 // The two chains around a sample differ by up to 2% through the counter's steps alone.
 constexpr double clock_margin = 0.035;
+// One step of the time stamp counter, as a share of a short run.
+constexpr double counter_step = 0.015;
 constexpr std::size_t sound_samples_needed = 3;
-// So many agreeing readings outvote a lower one that never came back.
-constexpr std::ptrdiff_t readings_to_outvote = 4;
+// In units of the tolerance.
+constexpr double scatter_allowance = 3;
+constexpr double restless_allowance = 1.5;
 
 bool clocks_agree(const Sample& sample) {
   return std::abs(sample.before.ticks_per_cycle / sample.after.ticks_per_cycle - 1) <= clock_margin;
 }
 
-// With nothing confirmed, the best that can be said, and why it is no better.
-Estimate unconfirmed_estimate(std::span<const Visit> visits, double quiet_nop_cycles,
-                              const std::vector<double>& readings) {
+// With too few readings: the best that can be said, and why it is no better.
+Estimate estimate_without_readings(std::span<const Visit> visits, double quiet_nop_cycles,
+                                   const std::vector<double>& readings) {
   std::vector<double> values = readings;
-  Doubt doubt = Doubt::readings_disagree;
-  if (readings.size() < 2) {
-    int contended = 0;
-    int clock_moved = 0;
-    for (const Visit& visit : visits) {
-      for (const Sample& sample : visit) {
-        const SampleFault fault = fault_of(sample, quiet_nop_cycles);
-        contended += static_cast<int>(fault == SampleFault::contended);
-        clock_moved += static_cast<int>(fault == SampleFault::clock_moved);
-        if (readings.empty()) values.push_back(sample.cycles());
-      }
-    }
-    if (contended + clock_moved > 0) {
-      doubt = contended >= clock_moved ? Doubt::contended : Doubt::clock_moved;
+  int contended = 0;
+  int clock_moved = 0;
+  for (const Visit& visit : visits) {
+    for (const Sample& sample : visit) {
+      const SampleFault fault = fault_of(sample, quiet_nop_cycles);
+      contended += static_cast<int>(fault == SampleFault::contended);
+      clock_moved += static_cast<int>(fault == SampleFault::clock_moved);
+      if (readings.empty()) values.push_back(sample.cycles());
     }
   }
-  if (values.empty()) return {.doubt = doubt};
-  std::ranges::sort(values);
-  const std::size_t quarter = values.size() / 4;
-  return {.cycles = std::max(middle_mean(values), 0.0),
-          .spread = (values[values.size() - 1 - quarter] - values[quarter]) / 2,
-          .doubt = doubt,
+  const Middle middle = middle_of(std::move(values));
+  return {.cycles = std::max(middle.mean, 0.0),
+          .spread = middle.range / 2,
+          .doubt = contended >= clock_moved ? Doubt::contended : Doubt::clock_moved,
           .readings = static_cast<int>(readings.size())};
 }
 
 }  // namespace
 
-double middle_mean(std::vector<double> values) {
+Middle middle_of(std::vector<double> values) {
+  if (values.empty()) return {};
   std::ranges::sort(values);
-  const auto dropped = static_cast<std::ptrdiff_t>((values.size() + 1) / 4);
-  return std::accumulate(values.begin() + dropped, values.end() - dropped, 0.0) /
-         static_cast<double>(std::ssize(values) - 2 * dropped);
+  const std::size_t dropped = (values.size() + 1) / 4;
+  const double low = values[dropped];
+  const double high = values[values.size() - 1 - dropped];
+  const double fence = std::max(high - low, counter_step * std::abs(low));
+  const auto first = std::ranges::lower_bound(values, low - fence);
+  const auto last = std::ranges::upper_bound(values, high + fence);
+  return {std::accumulate(first, last, 0.0) / static_cast<double>(last - first), high - low};
 }
 
 SampleFault fault_of(const Sample& sample, double quiet_nop_cycles) {
   const double nop_cycles = std::max(sample.before.cycles_per_nop(), sample.after.cycles_per_nop());
   if (nop_cycles > quiet_nop_cycles * contention_margin) return SampleFault::contended;
-  return clocks_agree(sample) ? SampleFault::none : SampleFault::clock_moved;
+  return sample.counted_cycles || clocks_agree(sample) ? SampleFault::none
+                                                       : SampleFault::clock_moved;
 }
 
-std::optional<double> reading_of(const Visit& visit, double quiet_nop_cycles) {
+std::optional<Middle> reading_of(const Visit& visit, double quiet_nop_cycles) {
   std::vector<double> sound;
   for (const Sample& sample : visit) {
     if (fault_of(sample, quiet_nop_cycles) == SampleFault::none) sound.push_back(sample.cycles());
   }
   if (sound.size() < sound_samples_needed) return std::nullopt;
-  return middle_mean(std::move(sound));
+  return middle_of(std::move(sound));
 }
 
 std::string_view describe(Doubt doubt) {
@@ -81,32 +82,33 @@ std::string_view describe(Doubt doubt) {
     case Doubt::clock_moved:
       return "the clock rate kept changing";
     case Doubt::readings_disagree:
-    case Doubt::lower_reading:
       break;
   }
   return "readings at different times disagree";
 }
 
 Estimate estimate_from(std::span<const Visit> visits, double quiet_nop_cycles,
-                       const Tolerance& tolerance) {
+                       const Tolerance& tolerance, int readings_needed) {
   std::vector<double> readings;
+  double scatter = 0;
   for (const Visit& visit : visits) {
-    if (const auto reading = reading_of(visit, quiet_nop_cycles)) readings.push_back(*reading);
+    if (const auto reading = reading_of(visit, quiet_nop_cycles)) {
+      readings.push_back(reading->mean);
+      scatter = std::max(scatter, reading->range);
+    }
   }
-  std::ranges::sort(readings);
-  const auto reach = [&](double cycles) {
-    return std::max(tolerance.absolute, tolerance.relative * cycles);
-  };
-  const auto first = std::ranges::adjacent_find(
-      readings, [&](double low, double high) { return low > 0 && high - low <= reach(low); });
-  if (first == readings.end()) return unconfirmed_estimate(visits, quiet_nop_cycles, readings);
-
-  const auto last = std::upper_bound(first, readings.end(), *first + 2 * reach(*first));
-  const bool lower_exists = *first - readings.front() > 2 * reach(*first);
-  const bool outvoted = last - first >= readings_to_outvote * (first - readings.begin());
-  return {.cycles = middle_mean({first, last}),
-          .spread = (*(last - 1) - *first) / 2,
-          .doubt = lower_exists && !outvoted ? Doubt::lower_reading : Doubt::none,
+  if (std::ssize(readings) < readings_needed) {
+    return estimate_without_readings(visits, quiet_nop_cycles, readings);
+  }
+  const Middle middle = middle_of(readings);
+  const double reach = std::max(tolerance.absolute, tolerance.relative * middle.mean);
+  // Two readings of a restless kernel can agree by luck, but then their samples scatter.
+  const bool agree = readings_needed <= 2
+                         ? middle.range <= reach && scatter <= scatter_allowance * reach
+                         : middle.range <= restless_allowance * reach;
+  return {.cycles = std::max(middle.mean, 0.0),
+          .spread = middle.range / 2,
+          .doubt = agree && middle.mean > 0 ? Doubt::none : Doubt::readings_disagree,
           .readings = static_cast<int>(readings.size())};
 }
 

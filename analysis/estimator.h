@@ -8,8 +8,9 @@
 
 #include "analysis/samples.h"
 
-// From samples to a figure. Disturbances make a kernel slower, and seldom by the same amount
-// twice, so the figure is the lowest reading that a visit at another time confirms.
+// From samples to a figure. Most kernels give the same reading on every visit, and two visits
+// settle them. The rest are noisy, start slowly, or change as a predictor learns; for those the
+// figure is the middle of several readings.
 namespace uopscope {
 
 enum class SampleFault : std::uint8_t { none, contended, clock_moved };
@@ -17,17 +18,19 @@ enum class SampleFault : std::uint8_t { none, contended, clock_moved };
 // `quiet_nop_cycles` is what the contention probe reads when the core is not shared.
 [[nodiscard]] SampleFault fault_of(const Sample& sample, double quiet_nop_cycles);
 
-// Nothing if too few of its samples are sound.
-[[nodiscard]] std::optional<double> reading_of(const Visit& visit, double quiet_nop_cycles);
-
-enum class Doubt : std::uint8_t {
-  none,
-  contended,
-  clock_moved,
-  readings_disagree,
-  // Two readings agree, but a lower one has yet to be repeated or outvoted.
-  lower_reading,
+struct Middle {
+  // Of all but the outliers. Unlike a median, it is not drawn to the time stamp counter's steps.
+  double mean = 0;
+  // Without the lowest and highest quarter.
+  double range = 0;
 };
+
+[[nodiscard]] Middle middle_of(std::vector<double> values);
+
+// Of the visit's sound samples; nothing if there are too few.
+[[nodiscard]] std::optional<Middle> reading_of(const Visit& visit, double quiet_nop_cycles);
+
+enum class Doubt : std::uint8_t { none, contended, clock_moved, readings_disagree };
 
 // Why a figure is unstable, for users; empty for Doubt::none.
 [[nodiscard]] std::string_view describe(Doubt doubt);
@@ -46,11 +49,9 @@ struct Tolerance {
   double absolute = 0.008;
 };
 
+// With `readings_needed` above 2, the visits are of a kernel known to be restless.
 [[nodiscard]] Estimate estimate_from(std::span<const Visit> visits, double quiet_nop_cycles,
-                                     const Tolerance& tolerance = {});
-
-// The mean of the middle half. Unlike a median it is not drawn to the time stamp counter's steps.
-[[nodiscard]] double middle_mean(std::vector<double> values);
+                                     const Tolerance& tolerance = {}, int readings_needed = 2);
 
 // Learns what the contention probe reads on a core that is not shared.
 class QuietLevel {

@@ -15,8 +15,8 @@ void HelperCosts::request(const ChainCost& cost, const FeatureSet& target,
     // One that never settled gets another chance, since every later chain would inherit its doubt.
     if (!is_new && (trial.visits.empty() || trial.estimate.doubt == Doubt::none)) continue;
     trial = {.kernel = emit_loop(plan_helper_chain(*helper, target), instances),
-             .effort = Effort::precise,
-             .tolerance = {.relative = 0.004, .absolute = 0}};
+             .effort = Effort::calibration,
+             .tolerance = {.relative = 0.002, .absolute = 0}};
     trials.push_back(&trial);
   }
 }

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <csignal>
 #include <cstring>
 
@@ -55,10 +56,10 @@ void HostMachine::MailboxUnmapper::operator()(WorkerMailbox* mailbox) const {
   munmap(mailbox, sizeof(WorkerMailbox));
 }
 
-HostMachine::HostMachine(int cpu)
+HostMachine::HostMachine(int cpu, std::optional<CounterSetup> counters)
     : cpu_number_(cpu),
       identity_(&identity_when_pinned(cpu)),
-      references_(emit_reference_kernels(identity_->features)),
+      setup_{emit_reference_kernels(identity_->features), std::move(counters)},
       mailbox_(map_mailbox()) {}
 
 HostMachine::~HostMachine() {
@@ -86,7 +87,7 @@ void HostMachine::start_worker() {
     // Should the parent die before this takes effect, the closed socket ends the worker instead.
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     close(ends[0]);
-    run_worker(*mailbox_, references_, ends[1]);
+    run_worker(*mailbox_, setup_, ends[1]);
   }
   worker_ = child;
 }
@@ -127,8 +128,10 @@ std::size_t HostMachine::post(std::span<const Job> jobs) {
         .sample_count = static_cast<std::uint32_t>(job.samples),
         .working_set = kernel.plan.working_set,
         .trips = job.trips,
+        .stretch = job.stretch,
         .warm_up_ns = job.warm_up.count(),
         .instances = kernel.instances,
+        .lift_throttle = job.lift_throttle,
         .count_events = job.count_events};
     std::ranges::copy(kernel.code, mailbox.code.begin() + order.entry);
     std::ranges::copy(kernel.plan.memory, mailbox.fills.begin() + fills);
@@ -152,7 +155,8 @@ void HostMachine::run_posted(std::span<const Job> jobs, std::span<JobResult> res
     const int status = stop_worker();
     if (mailbox.start_error != 0) {
       errno = mailbox.start_error;
-      throw_system_error("the worker process cannot set up its memory", ExitStatus::unsupported);
+      throw_system_error("the worker process cannot set up its memory or counters",
+                         ExitStatus::unsupported);
     }
     const int signal = std::exchange(mailbox.signal, 0);
     // Killed from outside, the worker says nothing about its kernel.
@@ -172,6 +176,12 @@ void HostMachine::run_posted(std::span<const Job> jobs, std::span<JobResult> res
     const WorkerMailbox::Order& order = mailbox.orders.at(job);
     const auto samples = std::span(mailbox.samples).subspan(order.first_sample, order.sample_count);
     results[job] = {.samples = {samples.begin(), samples.end()}, .trips = order.trips};
+    if (!setup_.counters || !order.count_events) continue;
+    std::size_t event = 0;
+    for (const std::string& name : setup_.counters->event_names()) {
+      if (const double count = order.counts.at(event++); !std::isnan(count))
+        results[job].counts[name] = count;
+    }
   }
 }
 

@@ -5,18 +5,16 @@
 #include <memory>
 
 #include "bench/machine.h"
-#include "jit/reference_kernels.h"
+#include "bench/worker.h"
 #include "support/file_descriptor.h"
 
 namespace uopscope {
-
-struct WorkerMailbox;
 
 // Runs kernels on one CPU of this machine, in a worker process that is replaced when it dies.
 class HostMachine final : public Machine {
  public:
   // Pins the calling thread to `cpu`, so that planning never disturbs a kernel from a sibling.
-  explicit HostMachine(int cpu);
+  explicit HostMachine(int cpu, std::optional<CounterSetup> counters = {});
   HostMachine(const HostMachine&) = delete;
   HostMachine(HostMachine&&) = delete;
   HostMachine& operator=(const HostMachine&) = delete;
@@ -26,7 +24,7 @@ class HostMachine final : public Machine {
   [[nodiscard]] const CpuIdentity& cpu() const override { return *identity_; }
   [[nodiscard]] std::vector<JobResult> run(std::span<const Job> jobs) override;
   [[nodiscard]] Duration now() const override;
-  [[nodiscard]] bool has_counters() const override { return false; }
+  [[nodiscard]] bool has_counters() const override { return setup_.counters.has_value(); }
   [[nodiscard]] double huge_page_share() const override;
 
   [[nodiscard]] int cpu_number() const { return cpu_number_; }
@@ -45,7 +43,7 @@ class HostMachine final : public Machine {
 
   int cpu_number_;
   const CpuIdentity* identity_;
-  ReferenceKernels references_;
+  WorkerSetup setup_;
   std::unique_ptr<WorkerMailbox, MailboxUnmapper> mailbox_;
   FileDescriptor socket_;
   pid_t worker_ = 0;

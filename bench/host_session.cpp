@@ -47,7 +47,31 @@ std::vector<int> cpus_worth_trying() {
 }  // namespace
 
 HostSession::HostSession(const HostOptions& options) {
-  const std::vector<int> cpus = options.cpu ? std::vector{*options.cpu} : cpus_worth_trying();
+  open_quietest(options.cpu ? std::vector{*options.cpu} : cpus_worth_trying());
+  use_counters(options);
+}
+
+void HostSession::use_counters(const HostOptions& options) {
+  std::optional<CounterSetup> counters = choose_counters(cpu(), options.method, options.events);
+  if (!counters) return;
+  const int number = machine_->cpu_number();
+  open(number, std::move(counters));
+  // A hypervisor's counter may count, and yet not count this thread's cycles alone.
+  constexpr double margin = 0.03;
+  const double per_link =
+      sampler_->measure(emit_reference_kernels(cpu().features).clocks[0]).cycles();
+  if (std::abs(per_link - 1) <= margin) return;
+  if (options.method == Method::counters || !options.events.empty()) {
+    throw Error(
+        ExitStatus::unsupported,
+        fmt::format(
+            "the cycle counter cannot be trusted: it gives a one-cycle addition {:.2f} cycles",
+            per_link));
+  }
+  open(number);
+}
+
+void HostSession::open_quietest(const std::vector<int>& cpus) {
   constexpr double quiet_enough = 0.25;
   std::pair<double, int> quietest{2, cpus.front()};
   for (const int cpu : cpus) {
@@ -64,10 +88,10 @@ HostSession::~HostSession() {
   unpin();
 }
 
-void HostSession::open(int cpu) {
+void HostSession::open(int cpu, std::optional<CounterSetup> counters) {
   sampler_.reset();
   machine_.reset();
-  machine_ = std::make_unique<HostMachine>(cpu);
+  machine_ = std::make_unique<HostMachine>(cpu, std::move(counters));
   sampler_.emplace(*machine_);
 }
 
@@ -99,11 +123,11 @@ CoreCondition HostSession::watch(Duration duration) {
         std::abs(sample.after.ticks_per_cycle / sample.before.ticks_per_cycle - 1));
     contended += static_cast<double>(fault_of(sample, quiet) == SampleFault::contended);
   }
-  return {.core_hertz = tsc_hertz / middle_mean(std::move(ticks_per_cycle)),
+  return {.core_hertz = tsc_hertz / middle_of(std::move(ticks_per_cycle)).mean,
           .tsc_hertz = tsc_hertz,
           .nops_per_cycle = 1 / quiet,
           .contended_share = contended / static_cast<double>(samples.size()),
-          .clock_disagreement = middle_mean(std::move(disagreements))};
+          .clock_disagreement = middle_of(std::move(disagreements)).mean};
 }
 
 Source HostSession::source() const {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "bench/counter_setup.h"
 #include "bench/host_machine.h"
 #include "bench/sampler.h"
 #include "instr_db/table.h"
@@ -12,6 +13,9 @@ namespace uopscope {
 struct HostOptions {
   // By default a quiet one, and on a hybrid a performance core.
   std::optional<int> cpu;
+  Method method = Method::automatic;
+  // To count beside the built-in ones.
+  std::vector<std::string> events;
 };
 
 // What a spell of watching a core showed.
@@ -44,7 +48,9 @@ class HostSession {
   [[nodiscard]] Source source() const;
 
  private:
-  void open(int cpu);
+  void open(int cpu, std::optional<CounterSetup> counters = {});
+  void open_quietest(const std::vector<int>& cpus);
+  void use_counters(const HostOptions& options);
 
   std::unique_ptr<HostMachine> machine_;
   std::optional<Sampler> sampler_;

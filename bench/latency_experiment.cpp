@@ -16,12 +16,11 @@ constexpr double least_real_latency = 0.75;
 constexpr double zero_latency_margin = 0.5;
 // Beyond this, padding would outgrow any scheduler and prove nothing.
 constexpr int max_padding = 400;
-
-bool is_floating_point(const Form& form) {
-  return std::ranges::any_of(form.operands, [](const Operand& operand) {
-    return operand.element == Element::f32 || operand.element == Element::f64;
-  });
-}
+constexpr int spacing_nops = 14;
+constexpr int padding_through_memory = 6;
+// Zen 3 learns a few dozen pairs of store and load, and then forwards between them in no time.
+constexpr int pairs_beyond_prediction = 80;
+constexpr double narrowest_dispatch = 4;
 
 std::string idiom_name(const Form& form) {
   if (is_listed(form, "pcmpeq*|vpcmpeq*|kxnor*")) return "ones idiom";
@@ -33,7 +32,7 @@ std::string idiom_name(const Form& form) {
 
 }  // namespace
 
-void LatencyExperiment::add_chains(ChainOptions options, std::vector<Trial*>& trials) {
+void LatencyExperiment::add_chains(Role role, ChainOptions options, std::vector<Trial*>& trials) {
   constexpr double cycles_in_trip = 400;
   constexpr int instructions_in_trip = 160;
   const int affordable = std::max(2, static_cast<int>(cycles_in_trip / (setting_.throughput + 1)));
@@ -48,15 +47,58 @@ void LatencyExperiment::add_chains(ChainOptions options, std::vector<Trial*>& tr
       return;
     }
     const double length = static_cast<double>(chain.plan.body.size()) / chain.plan.instances;
-    const int instances = std::min(affordable, static_cast<int>(instructions_in_trip / length));
+    const int wanted = is_through_memory() ? pairs_beyond_prediction
+                                           : static_cast<int>(instructions_in_trip / length);
+    const int instances = std::min(affordable, wanted);
     helpers_->request(chain.cost, *target_, trials);
-    chains_.push_back(
-        {{.kernel = emit_loop(std::move(chain.plan), instances), .owner = setting_.form},
-         std::move(chain.cost),
-         options,
-         length - 1});
+    chains_.push_back({role,
+                       {.kernel = emit_loop(std::move(chain.plan), instances),
+                        .effort = role == Role::padded ? Effort::precise : Effort::confirmed,
+                        .owner = setting_.form},
+                       std::move(chain.cost),
+                       options,
+                       length});
     trials.push_back(&chains_.back().trial);
-    if (!chain.has_vector_helpers || !is_floating_point(*setting_.form)) return;
+    // A bound is not worth a second kernel to save a bypass delay.
+    if (!chain.has_vector_helpers || chains_.back().cost.is_bound) return;
+  }
+}
+
+bool LatencyExperiment::is_through_memory() const {
+  return is_data_in_memory(*setting_.form, setting_.pair.from) ||
+         is_data_in_memory(*setting_.form, setting_.pair.to);
+}
+
+// Back to back, loads run ahead of the stores that they depend on and are replayed at random.
+void LatencyExperiment::add_first_chains(std::vector<Trial*>& trials) {
+  ChainOptions options = setting_.options;
+  const auto& [from, to] = setting_.pair;
+  if (is_data_in_memory(*setting_.form, from) && from == to) {
+    options.spacing = spacing_nops;
+  } else if (is_through_memory()) {
+    options.padding = padding_through_memory;
+  }
+  add_chains(Role::first, options, trials);
+}
+
+void LatencyExperiment::add_second_chains(const Chain& first, std::vector<Trial*>& trials) {
+  ChainOptions options = setting_.options;
+  const double cycles = first.trial.cycles();
+  if (first.options.spacing > 0) {
+    // A core that renames memory can be faster than the NOPs.
+    if (cycles < 1.2 * first.length / narrowest_dispatch)
+      add_chains(Role::respaced, options, trials);
+  } else if (!is_conclusive(first)) {
+    options.padding = static_cast<int>(std::ceil(1.25 * setting_.throughput)) + 3;
+    if (options.padding > max_padding) return;
+    add_chains(Role::padded, options, trials);
+    // Microcode can hold up what follows it without any dependency, which the control reveals.
+    options.cut = true;
+    if (setting_.throughput > 1.5) add_chains(Role::control, options, trials);
+  } else if (!first.cost.is_bound && cycles > 2.5 && cycles < 20 &&
+             std::abs(cycles - std::round(cycles)) > 0.06 + 0.002 * cycles) {
+    options.spacing = spacing_nops;
+    add_chains(Role::respaced, options, trials);
   }
 }
 
@@ -64,54 +106,47 @@ double LatencyExperiment::latency_of(const Chain& chain) const {
   return chain.trial.cycles() - helpers_->cycles_of(chain.cost);
 }
 
-const LatencyExperiment::Chain* LatencyExperiment::best(bool padded, bool cut) const {
+const LatencyExperiment::Chain* LatencyExperiment::best(Role role) const {
   const Chain* least = nullptr;
   for (const Chain& chain : chains_) {
-    if (chain.trial.fault || (chain.options.padding > 0) != padded || chain.options.cut != cut)
-      continue;
+    if (chain.trial.fault || chain.role != role) continue;
     if (least == nullptr || latency_of(chain) < latency_of(*least)) least = &chain;
   }
   return least;
 }
 
-bool LatencyExperiment::is_conclusive(const Chain& plain) const {
+bool LatencyExperiment::is_conclusive(const Chain& chain) const {
   // A bound holds whatever limited the chain.
-  if (plain.cost.is_bound) return true;
-  if (latency_of(plain) < least_real_latency)
+  if (chain.cost.is_bound) return true;
+  if (latency_of(chain) < least_real_latency)
     return !is_true_input(*setting_.form, setting_.pair.from);
-  return plain.trial.cycles() >
-         1.2 * setting_.throughput + 0.15 * plain.helpers_per_instance + 0.05;
+  // A false dependency is a claim that only padding can prove.
+  if (!is_true_input(*setting_.form, setting_.pair.from)) return false;
+  const double helpers = chain.length - 1 - chain.options.spacing;
+  return chain.trial.cycles() > 1.2 * setting_.throughput + 0.15 * helpers + 0.05;
 }
 
 void LatencyExperiment::advance(std::vector<Trial*>& trials) {
-  const int step = step_++;
-  if (step == 0) {
-    add_chains(setting_.options, trials);
+  if (step_++ == 0) {
+    add_first_chains(trials);
     return;
   }
-  const Chain* plain = best(false);
-  if (step > 2 || plain == nullptr) return;
-  ChainOptions padded = setting_.options;
-  padded.padding = static_cast<int>(std::ceil(1.5 * setting_.throughput)) + 4;
-  if (step == 2 || is_conclusive(*plain) || padded.padding > max_padding) {
-    conclude();
-    step_ = 3;
-    return;
-  }
-  add_chains(padded, trials);
-  // Microcode can hold up what follows it without any dependency, which the control reveals.
-  padded.cut = true;
-  if (setting_.throughput > 1.5) add_chains(padded, trials);
+  const Chain* first = best(Role::first);
+  if (result_ || first == nullptr) return;
+  const std::size_t planned = chains_.size();
+  if (step_ == 2) add_second_chains(*first, trials);
+  if (chains_.size() == planned) conclude(*first);
 }
 
-void LatencyExperiment::conclude() {
+void LatencyExperiment::conclude(const Chain& first) {
   const Form& form = *setting_.form;
-  const Chain* plain = best(false);
-  const Chain* padded = best(true);
-  const Chain* control = best(true, true);
-  // Each is at least the latency, and padding may add a bypass delay of its own.
+  const Chain* padded = best(Role::padded);
+  const Chain* control = best(Role::control);
+  const Chain* second = padded != nullptr ? padded : best(Role::respaced);
+  // Each is at least the latency, since helpers can only add delays of their own.
+  constexpr double clear_gain = 0.1;
   const Chain& chosen =
-      padded != nullptr && latency_of(*padded) < latency_of(*plain) ? *padded : *plain;
+      second != nullptr && latency_of(*second) < latency_of(first) - clear_gain ? *second : first;
   const double cycles = latency_of(chosen);
   const bool is_input = is_true_input(form, setting_.pair.from);
   Latency latency{.from = name_of(form, setting_.pair.from),
@@ -128,9 +163,10 @@ void LatencyExperiment::conclude() {
   const bool cut_changes_nothing = control != nullptr && padded != nullptr &&
                                    padded->trial.cycles() < 1.04 * control->trial.cycles() + 0.3;
   if (!latency.upper_bound && cycles < zero_below) {
+    const double least = padded != nullptr ? std::min(cycles, latency_of(*padded)) : cycles;
     latency.cycles = 0;
     latency.spread.reset();
-    latency.eliminated = is_input && cycles > -zero_latency_margin;
+    latency.eliminated = is_input && least > -zero_latency_margin;
     latency.independent = !latency.eliminated;
     if (latency.independent && setting_.options.same_register) latency.note = idiom_name(form);
     arithmetic_ += latency.eliminated ? ": the chain holds, but the form adds nothing to it"
@@ -138,11 +174,13 @@ void LatencyExperiment::conclude() {
     // So far below the padding's time, how much the readings vary does not matter.
     if (cycles < -2 * zero_latency_margin && chosen.trial.estimate.readings > 0)
       latency.unstable.clear();
-  } else if (cut_changes_nothing || (padded == nullptr && !is_conclusive(*plain))) {
+  } else if (cut_changes_nothing || (padded == nullptr && !is_conclusive(chosen))) {
     latency.upper_bound = true;
-    arithmetic_ += ": at most this, since the form takes as long without the chain";
+    arithmetic_ += ": at most this, since the form takes about as long without the chain";
   } else if (!is_input) {
     latency.note = "false dependency";
+  } else if (chosen.options.spacing > first.options.spacing) {
+    latency.note = fmt::format("{:.2f} back to back", latency_of(first));
   }
   result_ = std::move(latency);
 }
@@ -154,10 +192,10 @@ Evidence LatencyExperiment::evidence() const {
                     .arithmetic = arithmetic_};
   for (const Chain& chain : chains_) {
     const ChainOptions& options = chain.options;
-    std::string title = options.cut           ? "control, with the chain cut"
-                        : options.padding > 0 ? "padded chain"
-                                              : "chain";
-    if (options.domain == Domain::floating) title += ", floating-point helpers";
+    std::string title = options.cut ? "Control, with the chain cut" : "Chain";
+    if (options.padding > 0) title += ", padded";
+    if (options.spacing > 0) title += ", spaced out";
+    if (options.domain == Domain::floating) title += ", with floating-point helpers";
     evidence.add_run(std::move(title), chain.trial);
   }
   return evidence;

@@ -12,9 +12,11 @@ namespace uopscope {
 
 // The latency of one operand pair.
 //
-// A chain's time is its latency only if nothing else limits it. When the time is close to the
-// form's throughput, or to nothing, the chain is measured again with padding that makes it the
-// limit. Then a time below the padding's own proves that the pair is independent.
+// A chain's time is its latency only if nothing else limits it, so a doubtful first chain gets a
+// second. When its time is close to the form's throughput, or to nothing, the second has padding
+// that makes the chain the limit; a time below the padding's own then proves that the pair is
+// independent. When its time is no whole number, the second is spaced out with NOPs, which shows
+// whether the fraction is the form's own or comes from a crowded scheduler.
 class LatencyExperiment {
  public:
   struct Setting {
@@ -36,19 +38,25 @@ class LatencyExperiment {
   [[nodiscard]] Evidence evidence() const;
 
  private:
+  enum class Role : std::uint8_t { first, respaced, padded, control };
+
   struct Chain {
+    Role role;
     Trial trial;
     ChainCost cost;
     ChainOptions options;
-    double helpers_per_instance = 0;
+    double length = 0;  // Instructions for each instance.
   };
 
-  void add_chains(ChainOptions options, std::vector<Trial*>& trials);
+  void add_chains(Role role, ChainOptions options, std::vector<Trial*>& trials);
+  void add_first_chains(std::vector<Trial*>& trials);
+  void add_second_chains(const Chain& first, std::vector<Trial*>& trials);
+  [[nodiscard]] bool is_through_memory() const;
   [[nodiscard]] double latency_of(const Chain& chain) const;
-  // The one with the least latency among those with or without padding, and cut or not.
-  [[nodiscard]] const Chain* best(bool padded, bool cut = false) const;
-  [[nodiscard]] bool is_conclusive(const Chain& plain) const;
-  void conclude();
+  // Of those in this role, the one with the least latency.
+  [[nodiscard]] const Chain* best(Role role) const;
+  [[nodiscard]] bool is_conclusive(const Chain& chain) const;
+  void conclude(const Chain& first);
 
   Setting setting_;
   const FeatureSet* target_;

@@ -20,9 +20,13 @@ struct Job {
   const Kernel* kernel = nullptr;
   // Of the short run; 0 lets the machine choose enough for a few thousand cycles.
   std::uint64_t trips = 0;
+  // Multiplies the trips.
+  std::uint64_t stretch = 1;
   int samples = 0;
   // How long the kernel runs before the first sample.
   Duration warm_up{};
+  // It loads and stores so fast that the core may be holding it back; see ReferenceRuns.
+  bool lift_throttle = false;
   // Count the machine's events as well.
   bool count_events = false;
 };
@@ -39,7 +43,7 @@ using EventCounts = std::map<std::string, double>;
 
 struct JobResult {
   Visit samples;
-  std::uint64_t trips = 0;
+  std::uint64_t trips = 0;  // Before stretching.
   EventCounts counts;
   std::optional<Fault> fault;
 };

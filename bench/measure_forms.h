@@ -13,6 +13,8 @@ namespace uopscope {
 
 struct MeasureOptions {
   bool ports = true;
+  // Of those that the machine counts, the ones to report beside the usual figures.
+  std::vector<std::string> extra_events;
   bool keep_evidence = false;
   // Called between batches with the number of forms done. Returning false stops the sweep.
   std::function<bool(std::size_t)> keep_going;

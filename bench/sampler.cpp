@@ -9,36 +9,74 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr int samples_in_visit = 5;
-constexpr int samples_in_precise_visit = 24;
-constexpr int max_readings = 10;
+constexpr int samples_in_precise_visit = 16;
+constexpr int samples_in_calibration = 100;
+constexpr int restless_readings = 5;
+constexpr int max_readings = 11;
+// A figure this steady is no cause for a warning, even if more precision was hoped for.
+constexpr Tolerance loosest_tolerance{.relative = 0.02, .absolute = 0.015};
+constexpr std::uint64_t restless_stretch = 5;
+constexpr double long_trip_cycles = 20'000;
 // Even with no patience left, a figure gets this many tries.
-constexpr std::size_t visits_without_patience = 3;
+constexpr std::size_t visits_without_patience = 5;
 constexpr Duration first_patience = 3s;
 constexpr int patience_earned_per_work = 3;
 // A confirmation sooner than this would share the first visit's disturbances.
 constexpr Duration least_time_between_visits = 1500us;
 
-// Vector units wake up in steps, and run steadily but slowly in between. Intel's licence for
-// 512-bit code takes longer still.
-Duration warm_up_for(const Trial& trial) {
-  RegisterClass widest = RegisterClass::none;
-  for (const Instruction& instruction : trial.kernel.plan.body) {
+struct KernelTraits {
+  RegisterClass widest_vector = RegisterClass::none;
+  bool loads = false;
+  bool stores = false;
+};
+
+KernelTraits traits_of(const Kernel& kernel) {
+  KernelTraits traits;
+  for (const Instruction& instruction : kernel.plan.body) {
     for (const Operand& operand : instruction.form->operands) {
-      if (operand.file() == RegisterFile::vector) widest = std::max(widest, operand.register_class);
+      if (operand.file() == RegisterFile::vector) {
+        traits.widest_vector = std::max(traits.widest_vector, operand.register_class);
+      }
+      traits.loads = traits.loads || (operand.is_memory() && operand.read);
+      traits.stores = traits.stores || (operand.is_memory() && operand.written);
     }
   }
-  if (widest == RegisterClass::none || trial.effort == Effort::glance) return {};
-  const Duration least = widest == RegisterClass::zmm   ? 700us
-                         : widest == RegisterClass::ymm ? 300us
-                                                        : 100us;
-  // Readings that disagree may mean that it was not enough.
-  return least * (1 + std::clamp(trial.estimate.readings - 1, 0, 3));
+  return traits;
+}
+
+// Intel's wider vector units wake up in steps, and run steadily but slowly in between.
+Duration warm_up_for(RegisterClass widest_vector) {
+  if (widest_vector == RegisterClass::zmm) return 700us;
+  return widest_vector == RegisterClass::ymm ? 80us : 0us;
 }
 
 // Long enough for two laps of a chase that fits in a cache, after which the caches hold what they
 // will go on holding.
 Duration settling_time_for(const WorkingSet& working_set) {
   return std::min<Duration>(Duration(working_set.bytes / 2), 8ms);
+}
+
+Job job_for(const Trial& trial, bool is_warm) {
+  Job job{.kernel = &trial.kernel,
+          .trips = trial.trips,
+          .samples = samples_in_visit,
+          .count_events = trial.count_events};
+  if (!is_warm) job.warm_up = settling_time_for(trial.kernel.plan.working_set);
+  if (trial.effort == Effort::glance) return job;
+  const KernelTraits traits = traits_of(trial.kernel);
+  if (!is_warm) job.warm_up += warm_up_for(traits.widest_vector) * (trial.is_restless ? 2 : 1);
+  job.lift_throttle = trial.runs_flat_out && (traits.loads || traits.stores);
+  if (trial.effort == Effort::precise) job.samples = samples_in_precise_visit;
+  if (trial.effort == Effort::calibration) job.samples = samples_in_calibration;
+  // The predictors that order loads and stores take tens of thousands of cycles to settle.
+  const std::uint64_t first_stretch = traits.loads && traits.stores ? 4 : 1;
+  // The confirmation is longer, so that a figure which depends on the run's length does not pass.
+  job.stretch = trial.is_restless ? restless_stretch + trial.visits.size() % restless_stretch
+                                  : first_stretch * (1 + std::min(trial.estimate.readings, 1));
+  // A kernel whose single trip outlasts a sample is steady enough as it is.
+  if (trial.trips == 1 && trial.cycles() * trial.kernel.instances > long_trip_cycles)
+    job.stretch = 1;
+  return job;
 }
 
 double quiet_ceiling_of(const Microarchitecture& uarch) {
@@ -62,7 +100,7 @@ double Sampler::contended_share() const {
 bool Sampler::is_finished(const Trial& trial) const {
   if (trial.fault || trial.effort == Effort::glance || trial.estimate.doubt == Doubt::none)
     return true;
-  return trial.estimate.readings >= max_readings ||
+  return (trial.is_restless && trial.estimate.readings >= max_readings) ||
          (patience_ <= Duration{} && trial.visits.size() >= visits_without_patience);
 }
 
@@ -72,14 +110,7 @@ double Sampler::visit(std::span<Trial* const> trials, Duration pause) {
   for (const Trial* trial : trials) {
     const bool is_warm =
         previous != nullptr && trial->owner != nullptr && previous->owner == trial->owner;
-    jobs.push_back(
-        {.kernel = &trial->kernel,
-         .trips = trial->trips,
-         .samples = trial->effort == Effort::precise ? samples_in_precise_visit : samples_in_visit,
-         .warm_up = is_warm
-                        ? Duration{}
-                        : warm_up_for(*trial) + settling_time_for(trial->kernel.plan.working_set),
-         .count_events = trial->count_events});
+    jobs.push_back(job_for(*trial, is_warm));
     previous = trial;
   }
   // The pause is spent running, since a core that sleeps wakes up slow.
@@ -104,13 +135,22 @@ double Sampler::visit(std::span<Trial* const> trials, Duration pause) {
     if (gave_reading) trial.trips = result.trips;
     trial.fault = std::move(result.fault);
     trial.visits.push_back(std::move(result.samples));
-    trial.estimate = estimate_from(trial.visits, quiet, trial.tolerance);
+    const bool is_last_chance = trial.is_restless && trial.estimate.readings + 1 >= max_readings;
+    trial.estimate =
+        estimate_from(trial.visits, quiet, is_last_chance ? loosest_tolerance : trial.tolerance,
+                      trial.is_restless ? restless_readings : 2);
+    if (!trial.is_restless && trial.estimate.doubt == Doubt::readings_disagree) {
+      trial.is_restless = true;
+      trial.visits.clear();
+    }
   }
   return static_cast<double>(readings) / static_cast<double>(trials.size());
 }
 
 void Sampler::measure(std::span<Trial* const> trials) {
   std::vector<Trial*> open(trials.begin(), trials.end());
+  // Side by side, heavy kernels keep the throttle off for each other.
+  std::ranges::stable_partition(open, &Trial::runs_flat_out);
   Duration pause{};
   while (!open.empty()) {
     const Duration start = machine_->now();

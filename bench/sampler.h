@@ -11,9 +11,10 @@
 namespace uopscope {
 
 enum class Effort : std::uint8_t {
-  glance,     // One visit, for a rough figure or to see whether the kernel faults.
-  confirmed,  // Until two visits agree.
-  precise,    // The same with long visits, for a figure that many others build on.
+  glance,       // One visit, for a rough figure or to see whether the kernel faults.
+  confirmed,    // Until two visits agree.
+  precise,      // The same with long visits, for a figure that a small one is derived from.
+  calibration,  // Longer still, for a figure that many others build on.
 };
 
 // One kernel and everything learnt about it.
@@ -23,9 +24,13 @@ struct Trial {
   Tolerance tolerance;
   // Neighbours with the same owner run alike, and share one warm-up.
   const void* owner = nullptr;
+  // Nothing but the core's own limits holds it back, unlike a chain or a padded stream.
+  bool runs_flat_out = false;
   bool count_events = false;
 
   std::vector<Visit> visits;
+  // Its first visits disagreed. They are forgotten, and it gets longer ones and more of them.
+  bool is_restless = false;
   std::uint64_t trips = 0;
   Estimate estimate;
   EventCounts counts;

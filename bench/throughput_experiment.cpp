@@ -9,6 +9,9 @@
 namespace uopscope {
 namespace {
 
+// No throttle holds a stream back to more cycles than this.
+constexpr double throttled_below = 1.6;
+
 // Enough that the loop's own branch is lost in the figure, and few enough for any uop cache.
 int instances_for(const Form& form, double rough_cycles) {
   constexpr double cycles_in_trip = 600;
@@ -23,18 +26,22 @@ ThroughputExperiment::ThroughputExperiment(const Form& form, const StreamOptions
     : form_(&form),
       options_(options),
       instances_(instances_for(form, rough_cycles)),
+      is_fast_(rough_cycles < throttled_below),
       target_(&target) {
   options_.max_instances = instances_;
 }
 
 void ThroughputExperiment::add_stream(const StreamOptions& options, std::vector<Trial*>& trials) {
   Kernel kernel = emit_loop(plan_stream(*form_, *target_, options), instances_);
-  streams_.push_back({options, {.kernel = std::move(kernel), .owner = form_}});
+  streams_.push_back(
+      {options, {.kernel = std::move(kernel), .owner = form_, .runs_flat_out = is_fast_}});
   trials.push_back(&streams_.back().loop);
 }
 
 void ThroughputExperiment::add_unrolled(Stream& stream, std::vector<Trial*>& trials) {
-  stream.unrolled = {.kernel = emit_unrolled(stream.loop.kernel.plan, instances_), .owner = form_};
+  stream.unrolled = {.kernel = emit_unrolled(stream.loop.kernel.plan, instances_),
+                     .owner = form_,
+                     .runs_flat_out = is_fast_};
   trials.push_back(&*stream.unrolled);
 }
 
@@ -57,6 +64,11 @@ void ThroughputExperiment::advance(std::vector<Trial*>& trials, double own_laten
   if (streams_.empty()) {
     for (const int period : reset_periods_for(*form_)) {
       options_.reset_period = period;
+      add_stream(options_, trials);
+    }
+    if (form_->prefix == Prefix::lock) {
+      options_.reset_period = reset_periods_for(*form_).front();
+      options_.one_address = true;
       add_stream(options_, trials);
     }
     if (streams_.size() == 1) add_unrolled(streams_.front(), trials);
@@ -94,8 +106,8 @@ Evidence ThroughputExperiment::evidence() const {
   Evidence evidence{.figure = "throughput",
                     .arithmetic = fmt::format("the fastest loop: {:.3f}", best().loop.cycles())};
   for (const Stream& stream : streams_) {
-    evidence.add_run("in a loop", stream.loop);
-    if (stream.unrolled) evidence.add_run("unrolled", *stream.unrolled);
+    evidence.add_run("In a loop", stream.loop);
+    if (stream.unrolled) evidence.add_run("Unrolled", *stream.unrolled);
   }
   return evidence;
 }

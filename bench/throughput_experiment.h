@@ -42,6 +42,7 @@ class ThroughputExperiment {
   const Form* form_;
   StreamOptions options_;
   int instances_;
+  bool is_fast_;
   const FeatureSet* target_;
   std::deque<Stream> streams_;
   bool tried_resets_ = false;

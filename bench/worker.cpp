@@ -12,19 +12,14 @@
 #include <cstring>
 #include <span>
 
-#include "analysis/estimator.h"
 #include "bench/memory/working_set_buffer.h"
 #include "jit/memory_layout.h"
 
 namespace uopscope {
 namespace {
 
-using KernelFunction = std::uint64_t (*)(std::uint64_t trips);
-
 // The counter advances in steps of about 25 ticks, so this resolves 1% in a single sample.
 constexpr std::uint64_t short_run_ticks = 2400;
-constexpr std::uint64_t clock_trips = 26;
-constexpr std::uint64_t probe_trips = 24;
 constexpr std::size_t reference_code_bytes = 0x1'0000;
 
 // For the signal handler, which has no other way to reach them.
@@ -47,24 +42,21 @@ __attribute__((no_stack_protector, no_sanitize("address", "undefined"))) void re
 
 class Worker {
  public:
-  Worker(WorkerMailbox& mailbox, const ReferenceKernels& references)
+  Worker(WorkerMailbox& mailbox, const WorkerSetup& setup)
       : mailbox_(&mailbox),
         data_(map(layout::size, layout::base)),
-        code_(map(WorkerMailbox::max_code_bytes)) {
+        code_(map(WorkerMailbox::max_code_bytes)),
+        reference_code_(map(reference_code_bytes)),
+        references_(setup.references, reference_code_) {
     catch_faults();
-    const std::span<std::uint8_t> code = map(reference_code_bytes);
-    std::size_t used = 0;
-    const auto place = [&](const Kernel& kernel) {
-      std::ranges::copy(kernel.code, &code[used]);
-      used += kernel.code.size();
-      return Reference{std::bit_cast<KernelFunction>(&code[used - kernel.code.size()]),
-                       kernel.instances};
-    };
-    clocks_ = {place(references.clocks[0]), place(references.clocks[1])};
-    probe_ = place(references.probe);
-    protect(code, PROT_READ | PROT_EXEC);
-    for (Reference& clock : clocks_) clock.measure_overhead();
-    probe_.measure_overhead();
+    protect(reference_code_, PROT_READ | PROT_EXEC);
+    references_.calibrate();
+    try {
+      if (setup.counters) counters_.emplace(*setup.counters);
+    } catch (const CounterError& error) {
+      errno = error.cause();
+      give_up();
+    }
   }
 
   void run_jobs() {
@@ -82,39 +74,6 @@ class Worker {
   }
 
  private:
-  struct Reference {
-    KernelFunction run = nullptr;
-    int instances = 0;
-    double overhead = 0;
-
-    // With the cost of starting and stopping known, one run does the work of a short and a long.
-    void measure_overhead() {
-      constexpr int repeats = 200;
-      std::vector<double> overheads;
-      for (int i = 0; i < repeats; ++i) {
-        const auto one_run = static_cast<double>(run(2));
-        overheads.push_back(2 * one_run - static_cast<double>(run(4)));
-      }
-      overhead = middle_mean(std::move(overheads));
-    }
-
-    [[nodiscard]] double ticks_each(std::uint64_t trips) const {
-      return (static_cast<double>(run(trips)) - overhead) / static_cast<double>(trips * instances);
-    }
-  };
-
-  // The two runs whose difference is a sample.
-  struct RunPair {
-    KernelFunction short_function;
-    KernelFunction long_function;
-    std::uint64_t trips;
-
-    [[nodiscard]] std::uint64_t run_short() const { return short_function(trips); }
-    [[nodiscard]] std::uint64_t run_long() const {
-      return long_function(short_function == long_function ? 2 * trips : trips);
-    }
-  };
-
   [[noreturn]] void give_up() {
     mailbox_->start_error = errno;
     _exit(1);
@@ -181,14 +140,6 @@ class Worker {
     return trips;
   }
 
-  Checkpoint checkpoint() {
-    // Brings the probe back into the uop cache, should the kernel have pushed it out.
-    probe_.run(1);
-    const double ticks_per_nop = probe_.ticks_each(probe_trips);
-    const Reference& clock = clocks_.at(checkpoints_++ % clocks_.size());
-    return {clock.ticks_each(clock_trips), ticks_per_nop};
-  }
-
   void run_order(WorkerMailbox::Order& order) {
     using Clock = std::chrono::steady_clock;
     const Clock::time_point warm_at = Clock::now() + std::chrono::nanoseconds(order.warm_up_ns);
@@ -196,37 +147,45 @@ class Worker {
     RunPair runs{std::bit_cast<KernelFunction>(&code_[order.entry + order.short_entry]),
                  std::bit_cast<KernelFunction>(&code_[order.entry]), order.trips};
     if (runs.trips == 0) runs.trips = order.trips = trips_for(runs.short_function);
+    runs.trips *= order.stretch;
+    if (order.lift_throttle) references_.lift_throttle();
     do {
-      (void)runs.run_short();
-      (void)runs.run_long();
+      runs.run_short();
+      runs.run_long();
     } while (Clock::now() < warm_at);
 
     const auto instances = static_cast<double>(runs.trips * order.instances);
-    Checkpoint before = checkpoint();
+    Checkpoint before = references_.checkpoint();
     for (Sample& sample :
          std::span(mailbox_->samples).subspan(order.first_sample, order.sample_count)) {
       const auto short_ticks = static_cast<double>(runs.run_short());
       const auto long_ticks = static_cast<double>(runs.run_long());
-      sample = {before, checkpoint(), (long_ticks - short_ticks) / instances};
+      const auto counted = counters_ ? counters_->count_cycles(runs) : std::nullopt;
+      sample = {before, references_.checkpoint(), (long_ticks - short_ticks) / instances};
+      if (counted) sample.counted_cycles = *counted / instances;
       before = sample.after;
+    }
+    if (counters_ && order.count_events) {
+      counters_->count_events(runs, order.counts);
+      for (double& count : order.counts) count /= instances;
     }
   }
 
   WorkerMailbox* mailbox_;
   std::span<std::uint8_t> data_;
   std::span<std::uint8_t> code_;
+  std::span<std::uint8_t> reference_code_;
+  ReferenceRuns references_;
   WorkingSetBuffer buffer_;
-  std::array<Reference, 2> clocks_;
-  Reference probe_;
-  std::size_t checkpoints_ = 0;
+  std::optional<KernelCounters> counters_;
 };
 
 }  // namespace
 
-void run_worker(WorkerMailbox& mailbox, const ReferenceKernels& references, int socket) {
+void run_worker(WorkerMailbox& mailbox, const WorkerSetup& setup, int socket) {
   // These reach the whole process group, and it is the parent that decides what to do.
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) (void)std::signal(signal, SIG_IGN);
-  Worker worker(mailbox, references);
+  Worker worker(mailbox, setup);
   for (char token = 0; TEMP_FAILURE_RETRY(read(socket, &token, 1)) == 1;) {
     worker.run_jobs();
     if (TEMP_FAILURE_RETRY(write(socket, &token, 1)) != 1) break;

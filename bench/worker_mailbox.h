@@ -26,8 +26,10 @@ struct WorkerMailbox {
     std::uint32_t sample_count = 0;
     WorkingSet working_set;
     std::uint64_t trips = 0;  // The worker replaces a 0.
+    std::uint64_t stretch = 1;
     std::int64_t warm_up_ns = 0;
     int instances = 1;
+    bool lift_throttle = false;
     bool count_events = false;
     std::array<double, max_events> counts{};
   };

@@ -77,6 +77,7 @@ Measurements measure_with_progress(Sampler& sampler, const std::vector<const For
   ProgressLine progress(forms.size());
   return measure_forms(sampler, forms,
                        {.ports = !arguments.has("--no-ports"),
+                        .extra_events = arguments.all("--events"),
                         .keep_evidence = arguments.has("--explain"),
                         .keep_going = [&](std::size_t done) {
                           progress.show(done);
@@ -114,7 +115,9 @@ ExitStatus measure_command_action(const Arguments& arguments) {
   const FormQuery query = form_query_of(arguments);
   std::vector<const Form*> forms = forms_asked_for(arguments, query);
   const InterruptWatch watch;
-  HostSession session(host_options_of(arguments));
+  HostOptions host_options = host_options_of(arguments);
+  host_options.events = arguments.all("--events");
+  HostSession session(host_options);
   if (!forms.empty()) forms = supported_forms(std::move(forms), query, session.cpu());
   if (arguments.has("--explain") && forms.size() > most_forms_explained) {
     throw Error(ExitStatus::bad_input, fmt::format("--explain takes at most {} forms, not {}",
@@ -168,6 +171,8 @@ Command measure_command() {
           {}, {{"--all", Takes::nothing, "Every form that this CPU has"},
                {"--no-ports", Takes::nothing, "Leave out ports and uops, which is faster"},
                {"--explain", Takes::nothing, "Show each figure's kernels, samples and arithmetic"},
+               {"--events", Takes::list, "Count these hardware events too, as libpfm4 names them",
+                "EVENT"},
                {"--save", Takes::nothing, "Add the figures to your stored table of this CPU"},
                {"--resume", Takes::nothing, "Finish an interrupted run"}})),
       .action = measure_command_action};

@@ -105,6 +105,7 @@ void correct_description(Form& form) {
   if (listed(destination_is_also_read)) {
     std::ranges::find(form.operands, true, &Operand::written)->read = true;
   }
+  if (form.mnemonic == "blsi") form.flags_computed |= carry_flag;
   if (form.mnemonic == "clzero") add_implicit_register(form, rax, false);
   // Zydis leaves out that cmps, scas, ins and outs advance their pointers.
   for (std::size_t i = 0; form.category.ends_with("STRINGOP") && i < form.operands.size(); ++i) {

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "jit/memory_layout.h"
+#include "jit/quirks.h"
 #include "jit/x87_stack.h"
 
 namespace uopscope {
@@ -35,7 +36,11 @@ bool may_depend_on_flags(const Form& form) {
          (form.flags_written != 0 && form.flags_written != arithmetic_flags);
 }
 
-std::uint32_t stride_of(const Operand& operand) {
+std::uint32_t stride_of(const Form& form, const Operand& operand) {
+  if (quirk_of(form).flushes_line) return layout::line_bytes;
+  // Loads from one address cannot wait for each other, and give the prefetchers nothing to chase.
+  // Stores that bypass the cache combine in one line, which keeps the memory system out of it.
+  if (!operand.written || quirk_of(form).streams_to_memory) return 0;
   if (!operand.is_memory() || operand.implicit || operand.bits == 224 || operand.bits > 512)
     return 0;
   // A gather's or scatter's elements span several of its own width.

@@ -35,7 +35,7 @@ struct UnboundRegister {
 // Whether the old flags may be an input: they are read, or only some of them are replaced.
 [[nodiscard]] bool may_depend_on_flags(const Form& form);
 
-// The distance between the addresses of successive instances; 0 if they must share one.
-[[nodiscard]] std::uint32_t stride_of(const Operand& operand);
+// The distance between the addresses of successive instances; 0 if they share one.
+[[nodiscard]] std::uint32_t stride_of(const Form& form, const Operand& operand);
 
 }  // namespace uopscope

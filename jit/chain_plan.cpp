@@ -48,6 +48,8 @@ class ChainPlanner {
     ChainCost cost;
     for (int i = 0; i < instances; ++i) {
       add_instance(i);
+      for (int nop = 0; nop < options_.spacing; ++nop)
+        builder_.add(builder_.make("nop m32", {{.reg = rax, .value = 1}}));
       cost = links_.take_cost();
     }
     cost.is_bound = cost.is_bound || (x87_ && x87_->exchanged());
@@ -65,7 +67,7 @@ class ChainPlanner {
   }
 
   [[nodiscard]] bool is_data_in_memory(const End& end) const {
-    return end.part == End::Part::value && operand_at(end).is_memory();
+    return uopscope::is_data_in_memory(*form_, end);
   }
 
   [[nodiscard]] bool is_in_register(const End& end) const {
@@ -77,13 +79,10 @@ class ChainPlanner {
   }
 
   [[nodiscard]] bool spreads_addresses() const {
-    return std::ranges::any_of(form_->operands,
-                               [&](const Operand& operand) {
-                                 const bool is_chain =
-                                     is_data_in_memory(from_) && &operand_at(from_) == &operand;
-                                 return operand.written && stride_of(operand) != 0 && !is_chain;
-                               }) ||
-           (is_data_in_memory(from_) && from_ != to_ && stride_of(operand_at(from_)) != 0);
+    return !is_data_in_memory(from_) &&
+           std::ranges::any_of(form_->operands, [&](const Operand& operand) {
+             return stride_of(*form_, operand) != 0;
+           });
   }
 
   // The value that the chain must deliver to the input.
@@ -183,7 +182,7 @@ class ChainPlanner {
     return known != scratch_.end() ? *known : scratch_.emplace_back(fresh(kind, {}));
   }
 
-  // Where helpers find the operand's data. It has a base register of its own, because some cores
+  // Where helpers find the operand's data. It has its own base and displacement, because some cores
   // rename memory that is always addressed alike, and would hide the trip through it.
   Argument helper_address(const Instruction& instance, const End& end) {
     const Operand& operand = operand_at(end);
@@ -191,10 +190,10 @@ class ChainPlanner {
     // Unless the address is the chain: a load from elsewhere need not wait for it.
     if (is_address(from_) && from_.operand == end.operand) return own;
     const std::int64_t pushed = operand.fixed == rsp && operand.written ? operand.bits / 8 : 0;
-    constexpr int own_copy = -1;
-    return {builder_.constant(RegisterClass::r64, {bound_.addresses[end.operand]}, own_copy),
+    constexpr std::uint32_t offset = 0x48;
+    return {builder_.constant(RegisterClass::r64, {bound_.addresses[end.operand] - offset}),
             {},
-            own.value - pushed};
+            own.value - pushed + offset};
   }
 
   void reset_other_inputs(const Instruction& instance, Register entry) {
@@ -278,7 +277,8 @@ class ChainPlanner {
           entries_[(number + 1) % entries_.size()].as(operand_at(to_).register_class);
     }
     for (std::size_t i = 0; i < form_->operands.size() && spreads_addresses(); ++i) {
-      instance.arguments.at(i).value += number * static_cast<int>(stride_of(form_->operands[i]));
+      instance.arguments.at(i).value +=
+          number * static_cast<int>(stride_of(*form_, form_->operands[i]));
     }
     return instance;
   }

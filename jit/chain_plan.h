@@ -25,6 +25,8 @@ namespace uopscope {
 struct ChainOptions {
   // Extra helpers on the chain, to make it slower than the form's own throughput.
   int padding = 0;
+  // NOPs after each instance. With fewer instances in flight, a scheduler replays fewer of them.
+  int spacing = 0;
   Domain domain = Domain::integer;
   Values values = Values::fast;
   // One register for every operand of the destination's file.

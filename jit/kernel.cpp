@@ -27,6 +27,14 @@ Bytes encode_all(std::span<const Instruction> instructions) {
   return code;
 }
 
+bool writes_memory(std::span<const Instruction> instructions) {
+  return std::ranges::any_of(instructions, [](const Instruction& instruction) {
+    return std::ranges::any_of(instruction.form->operands, [](const Operand& operand) {
+      return operand.is_memory() && operand.written;
+    });
+  });
+}
+
 class KernelEmitter {
  public:
   explicit KernelEmitter(Plan plan)
@@ -39,8 +47,6 @@ class KernelEmitter {
   [[nodiscard]] int copies_for(int instances) const {
     return std::max(1, instances / kernel_.plan.instances);
   }
-
-  void end_trips_with(const Instruction& instruction) { encode(instruction, trip_end_); }
 
   // Returns the function's entry.
   std::uint32_t add_function(int copies) {
@@ -82,9 +88,11 @@ Kernel emit_loop(Plan plan, int instances) {
 }
 
 Kernel emit_unrolled(Plan plan, int instances) {
+  // lfence waits for stores to retire, but not for them to reach the cache.
+  if (writes_memory(plan.body)) plan.trip_end.push_back({&form_named("mfence")});
+  plan.trip_end.push_back({&form_named("lfence")});
   KernelEmitter emitter(std::move(plan));
   const int copies = emitter.copies_for(instances);
-  emitter.end_trips_with({&form_named("lfence")});
   emitter.add_function(2 * copies);
   const std::uint32_t short_entry = emitter.add_function(copies);
   return std::move(emitter).finish(copies, short_entry);
@@ -107,7 +115,7 @@ std::string listing_of(const Kernel& kernel) {
   section("set-up, untimed", plan.setup);
   section(kernel.short_entry == 0
               ? fmt::format("{} copies a trip of the loop", copies)
-              : fmt::format("{} copies, then {}, each followed by lfence", copies, 2 * copies),
+              : fmt::format("{} copies in the short run and {} in the long", copies, 2 * copies),
           plan.body);
   section("once a trip", plan.trip_end);
   return text;

@@ -64,6 +64,10 @@ std::string name_of(const Form& form, const End& end) {
   return operand + (end.part == Part::base ? ".base" : ".index");
 }
 
+bool is_data_in_memory(const Form& form, const End& end) {
+  return end.part == Part::value && form.operands[end.operand].is_memory();
+}
+
 bool is_true_input(const Form& form, const End& from) {
   if (from.part != Part::value) return true;
   const Operand& operand = form.operands[from.operand];

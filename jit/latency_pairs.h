@@ -34,6 +34,8 @@ struct LatencyPair {
 // The pair to report when all of a file's operands are one register, if they can be.
 [[nodiscard]] std::optional<LatencyPair> same_register_pair(const Form& form);
 
+[[nodiscard]] bool is_data_in_memory(const Form& form, const End& end);
+
 // Whether the architecture makes `from` an input at all.
 [[nodiscard]] bool is_true_input(const Form& form, const End& from);
 

@@ -41,6 +41,8 @@ struct Quirk {
   bool distinct_registers = false;
   // Its stores bypass the cache, so reading them back would time the memory system.
   bool streams_to_memory = false;
+  // It evicts a line, so each instance needs another.
+  bool flushes_line = false;
 };
 
 [[nodiscard]] const Quirk& quirk_of(const Form& form);

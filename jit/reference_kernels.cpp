@@ -1,6 +1,8 @@
 #include "jit/reference_kernels.h"
 
+#include "instr_db/catalogue.h"
 #include "jit/plan_builder.h"
+#include "jit/stream_plan.h"
 
 namespace uopscope {
 namespace {
@@ -23,11 +25,19 @@ Kernel emit_probe(const FeatureSet& target) {
   return emit_loop(std::move(builder.plan()), nops);
 }
 
+Kernel emit_heater(const FeatureSet& target) {
+  constexpr int instances = 150;
+  const Form& form =
+      form_named(target.supports("FMA") ? "vfmadd231ps ymm, ymm, m256" : "mulps xmm, m128");
+  return emit_loop(plan_stream(form, target), instances);
+}
+
 }  // namespace
 
 ReferenceKernels emit_reference_kernels(const FeatureSet& target) {
   return {{emit_clock("add r64, r64", target), emit_clock("xor r64, r64", target)},
-          emit_probe(target)};
+          emit_probe(target),
+          emit_heater(target)};
 }
 
 }  // namespace uopscope

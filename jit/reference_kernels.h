@@ -14,6 +14,8 @@ struct ReferenceKernels {
   std::array<Kernel, 2> clocks;
   // NOPs at the core's full width.
   Kernel probe;
+  // Vector loads and arithmetic at their full rate.
+  Kernel heater;
 };
 
 [[nodiscard]] ReferenceKernels emit_reference_kernels(const FeatureSet& target);

@@ -152,7 +152,9 @@ class StreamPlanner {
     for (const auto& [key, pool] : pools_)
       turn = std::max(turn, static_cast<int>(pool.registers.size()));
     const bool has_memory = std::ranges::any_of(streams_, [](const Stream& stream) {
-      return std::ranges::any_of(stream.bound.form().operands, stride_of);
+      const Form& form = stream.bound.form();
+      return std::ranges::any_of(
+          form.operands, [&](const Operand& operand) { return stride_of(form, operand) != 0; });
     });
     const int group = static_cast<int>(order_.size());
     const int period = std::max(options_.reset_period, 1);
@@ -181,14 +183,9 @@ class StreamPlanner {
         builder_.reset(operand.fixed, value.pattern);
       }
     }
-    if (period_starts && may_depend_on_flags(form) && !flags_are_fresh && passes_flags_on()) {
+    if (period_starts && may_depend_on_flags(form) && !flags_are_fresh && form.flags_written != 0) {
       builder_.reset_flags();
     }
-  }
-
-  [[nodiscard]] bool passes_flags_on() const {
-    return std::ranges::any_of(
-        streams_, [](const Stream& stream) { return stream.bound.form().flags_written != 0; });
   }
 
   void add_instance(Stream& stream) {
@@ -198,8 +195,8 @@ class StreamPlanner {
     for (std::size_t i = 0; i < form.operands.size(); ++i) {
       const Operand& operand = form.operands[i];
       Argument& argument = instance.arguments.at(i);
-      if (const std::uint32_t stride = stride_of(operand); stride != 0) {
-        argument.value = stream.emitted * stride % layout::window_bytes;
+      if (const std::uint32_t stride = stride_of(form, operand); stride != 0) {
+        argument.value = options_.one_address ? 0 : stream.emitted * stride % layout::window_bytes;
       } else if (is_chosen_register(operand) && operand.written) {
         Pool& pool = pools_.at(pool_key(form, operand));
         argument.reg =
@@ -238,13 +235,11 @@ Plan plan_stream(const Form& form, const FeatureSet& target, const StreamOptions
 }
 
 std::vector<int> reset_periods_for(const Form& form) {
-  constexpr int shared_reset = 4;
   if (is_branch(form)) return {1};
   const bool carries_register = std::ranges::any_of(form.operands, [&](const Operand& operand) {
     return is_carried_fixed_register(form, operand);
   });
-  if (carries_register || (form.flags_read != 0 && form.flags_written != 0))
-    return {1, shared_reset};
+  if (carries_register || (form.flags_read != 0 && form.flags_written != 0)) return {1, 4, 16};
   // Whether a partial write of the flags waits for the old ones differs between cores.
   if (may_depend_on_flags(form) && form.flags_written != 0) return {0, 1};
   return {0};

@@ -22,6 +22,8 @@ struct StreamOptions {
   int reset_period = 1;
   // Reset rotating destinations too, for a latency too long for the registers to hide.
   bool reset_destinations = false;
+  // All at one address. Locked instructions wait for each other anyway, and may be faster so.
+  bool one_address = false;
   Values values = Values::fast;
   // Conditional branches only.
   bool taken = false;

@@ -83,6 +83,8 @@ struct FramePieces {
   });
 
   Bytes leave = assemble_piece([](x86::Assembler& a) {
+    // So that slow stores and flushes do not spill into the next measurement.
+    a.mfence();
     a.cld();
     a.ldmxcsr(frame_slot(saved_mxcsr, 4));
     a.mov(x86::rsp, frame_slot(saved_rsp, 8));
