@@ -25,6 +25,12 @@ namespace {
 using AffinityMask = std::array<cpu_set_t, 8>;
 constexpr int most_cpus = 8 * sizeof(AffinityMask);
 
+#if defined(__x86_64__)
+[[gnu::target("xsave")]] std::uint64_t read_xcr0() {
+  return __builtin_ia32_xgetbv(0);
+}
+#endif
+
 CpuIdentity identify_this_cpu() {
 #if defined(__x86_64__)
   Cpuid cpuid([](std::uint32_t leaf, std::uint32_t subleaf) {
@@ -32,12 +38,7 @@ CpuIdentity identify_this_cpu() {
     __cpuid_count(leaf, subleaf, read.eax, read.ebx, read.ecx, read.edx);
     return read;
   });
-  std::uint32_t low = 0;
-  std::uint32_t high = 0;
-  if ((cpuid.leaf(1).ecx & bit_OSXSAVE) != 0) {
-    asm volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
-  }
-  return identify_cpu(cpuid, (std::uint64_t{high} << 32U) | low);
+  return identify_cpu(cpuid, (cpuid.leaf(1).ecx & bit_OSXSAVE) != 0 ? read_xcr0() : 0);
 #else
   throw Error(ExitStatus::unsupported, "this needs an x86-64 CPU, which this machine lacks");
 #endif

@@ -43,6 +43,9 @@ bool is_well_grouped(std::string_view whole, char mark) {
 }
 
 std::string with_plain_spaces(std::string_view text) {
+  if (std::ranges::all_of(text, [](char c) { return is_digit(c) || c == ',' || c == '.'; })) {
+    return std::string(text);
+  }
   std::string plain;
   while (!text.empty()) {
     const auto* mark = std::ranges::find_if(
@@ -140,6 +143,12 @@ std::optional<double> parse_decimal(std::string_view text) {
 
 void refuse_line(std::size_t line, const std::string& problem) {
   throw Error(ExitStatus::bad_input, fmt::format("line {}: {}", line, problem));
+}
+
+void limit_kernels(std::size_t kernels, std::size_t line) {
+  if (constexpr std::size_t most_kernels = 200'000; kernels > most_kernels) {
+    refuse_line(line, fmt::format("a file may hold at most {} kernels", most_kernels));
+  }
 }
 
 }  // namespace uopscope

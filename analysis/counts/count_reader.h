@@ -34,4 +34,7 @@ class CountReader {
 
 [[noreturn]] void refuse_line(std::size_t line, const std::string& problem);
 
+// Throws if the kernels up to `line` are more than one file may hold.
+void limit_kernels(std::size_t kernels, std::size_t line);
+
 }  // namespace uopscope

@@ -156,7 +156,10 @@ std::optional<std::string_view> why_not_a_kernel(const KernelCounts& kernel, dou
 
 std::optional<CounterTable> read_counter_table(std::string_view text) {
   auto csv = find_csv_table(text, is_count_header);
-  if (!csv && !(csv = find_headless_counts(text))) {
+  if (!csv) {
+    csv = find_headless_counts(text);
+  }
+  if (!csv) {
     return std::nullopt;
   }
   const CountColumns columns = count_columns_of(csv->header);
@@ -180,6 +183,7 @@ std::optional<CounterTable> read_counter_table(std::string_view text) {
     if (is_table_decoration(row, columns.counts.front())) {
       continue;
     }
+    limit_kernels(table.kernels.size() + 1, row.line);
     refuse_overlong_row(row, csv->header);
     KernelCounts kernel = kernel_in_row(row, columns, numbers);
     if (const auto reason = why_not_a_kernel(kernel, cycles_so_far)) {

@@ -194,16 +194,19 @@ class EvidenceScale {
 
   void weigh_issue() {
     const double slots = evidence_.cycles * model_.width;
-    std::optional<double> issued = cycles_ ? counts_[Counted::instructions] : std::nullopt;
-    if (const auto retiring = share_of_slots(Counted::retiring_slots); !issued && retiring) {
-      issued = *retiring * slots;
+    const auto exactly = [](double issued) { return Bounds{.least = issued, .most = issued}; };
+    if (cycles_ && counts_[Counted::instructions]) {
+      evidence_.issued = exactly(*counts_[Counted::instructions]);
+    } else if (const auto retiring = share_of_slots(Counted::retiring_slots)) {
+      evidence_.issued = exactly(*retiring * slots);
       evidence_.notes.emplace_back("Top-down's retiring share stands in for the efficiency.");
-    } else if (!issued && cycles_ && counts_[Counted::uops]) {
-      issued = counts_[Counted::uops];
-      evidence_.notes.push_back(
-          fmt::format("Uops stand in for instructions: {:.2f} a cycle.", *issued / *cycles_));
+    } else if (cycles_ && counts_[Counted::uops]) {
+      evidence_.issued = exactly(*counts_[Counted::uops]);
+      evidence_.notes.push_back(fmt::format("Uops stand in for instructions: {:.2f} a cycle.",
+                                            evidence_.issued.least / *cycles_));
+    } else {
+      evidence_.issued = {.least = 0, .most = slots};
     }
-    evidence_.issued = {.least = issued.value_or(0), .most = issued.value_or(slots)};
   }
 
   const KernelCounts& counts_;

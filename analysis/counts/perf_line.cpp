@@ -23,9 +23,9 @@ bool starts_like_count(std::string_view text) {
 
 // perf prints nanoseconds after a point, whatever the locale.
 bool is_interval_time(std::string_view text) {
-  const auto parts = split(text, '.');
-  return parts.size() == 2 && is_all_digits(parts[0]) && is_all_digits(parts[1]) &&
-         parts[1].size() >= 6;
+  const std::size_t point = text.find('.');
+  return point != std::string_view::npos && text.size() - point > 6 &&
+         is_all_digits(text.substr(0, point)) && is_all_digits(text.substr(point + 1));
 }
 
 // "S0-D0-C1" or "N0", which the number of its CPUs follows.
@@ -99,8 +99,9 @@ std::optional<PerfMetric> metric_named(std::string_view unit, std::string_view v
 // "#   32.0 %  tma_backend_bound" or ",,,30.6,%  tma_backend_bound"
 std::optional<PerfMetric> metric_in_line(std::string_view text) {
   const std::size_t sign = text.find("%  ");
-  const std::size_t end = text.find_last_of("0123456789", sign);
-  if (sign == std::string_view::npos || end == std::string_view::npos) {
+  const std::size_t end =
+      sign != std::string_view::npos ? text.find_last_of("0123456789", sign) : sign;
+  if (end == std::string_view::npos) {
     return std::nullopt;
   }
   const std::size_t mark = text.find_last_not_of("0123456789", end);

@@ -32,19 +32,21 @@ std::string title_in_line(std::string_view line) {
 
 // A quoted mail has "> " before each line.
 std::string_view without_quote_marks(std::string_view line) {
-  return trim(line.substr(std::min(line.find_first_not_of("> \t"), line.size())));
+  const auto is_mark = [](char c) { return c == '>' || is_space(c); };
+  return trim({std::ranges::find_if_not(line, is_mark), line.end()});
 }
 
 // Gathers lines into runs. Without titles, an event that comes again starts the next run.
 class RunCutter {
  public:
   void add(std::string_view text, std::size_t number) {
+    limit_kernels(runs_.size(), number);
     if (contains(text, perf_title_start)) {
       end_run();
       run_.title = title_in_line(text);
     } else if (text.starts_with("# started on") || contains(text, "seconds time elapsed")) {
       end_run();
-    } else {
+    } else if (!text.empty()) {
       add(parse_perf_line(text, number));
     }
   }
