@@ -109,7 +109,8 @@ std::size_t HostMachine::post(std::span<const Job> jobs) {
     const Kernel& kernel = *job.kernel;
     const std::size_t code_limit =
         mailbox.job_count == 0 ? WorkerMailbox::max_code_bytes : preferred_batch_bytes;
-    if (mailbox.job_count == WorkerMailbox::max_jobs ||
+    const bool must_be_first = kernel.is_placed || job.traces;
+    if ((must_be_first && mailbox.job_count > 0) || mailbox.job_count == WorkerMailbox::max_jobs ||
         mailbox.code_bytes + kernel.code.size() > code_limit ||
         fills + kernel.plan.memory.size() > WorkerMailbox::max_fills ||
         samples + job.samples > WorkerMailbox::max_samples) {
@@ -122,6 +123,7 @@ std::size_t HostMachine::post(std::span<const Job> jobs) {
     const WorkerMailbox::Order& order = mailbox.orders.at(mailbox.job_count++) = {
         .entry = mailbox.code_bytes,
         .short_entry = kernel.short_entry,
+        .prepare_entry = kernel.prepare_entry,
         .first_fill = fills,
         .fill_count = static_cast<std::uint32_t>(kernel.plan.memory.size()),
         .first_sample = samples,
@@ -132,7 +134,8 @@ std::size_t HostMachine::post(std::span<const Job> jobs) {
         .warm_up_ns = job.warm_up.count(),
         .instances = kernel.instances,
         .lift_throttle = job.lift_throttle,
-        .count_events = job.count_events};
+        .count_events = job.count_events,
+        .traces = job.traces};
     std::ranges::copy(kernel.code, mailbox.code.begin() + order.entry);
     std::ranges::copy(kernel.plan.memory, mailbox.fills.begin() + fills);
     mailbox.code_bytes += static_cast<std::uint32_t>(kernel.code.size());
@@ -176,6 +179,9 @@ void HostMachine::run_posted(std::span<const Job> jobs, std::span<JobResult> res
     const WorkerMailbox::Order& order = mailbox.orders.at(job);
     const auto samples = std::span(mailbox.samples).subspan(order.first_sample, order.sample_count);
     results[job] = {.samples = {samples.begin(), samples.end()}, .trips = order.trips};
+    if (order.traces) {
+      results[job].log.assign(mailbox.log.begin(), mailbox.log.begin() + mailbox.log_words);
+    }
     if (!setup_.counters || !order.count_events) continue;
     std::size_t event = 0;
     for (const std::string& name : setup_.counters->event_names()) {

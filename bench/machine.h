@@ -29,6 +29,8 @@ struct Job {
   bool lift_throttle = false;
   // Count the machine's events as well.
   bool count_events = false;
+  // Instead of timing the kernel, call it once. It returns how many bytes it wrote at layout::log.
+  bool traces = false;
 };
 
 struct Fault {
@@ -45,6 +47,7 @@ struct JobResult {
   Visit samples;
   std::uint64_t trips = 0;  // Before stretching.
   EventCounts counts;
+  std::vector<std::uint64_t> log;
   std::optional<Fault> fault;
 };
 

@@ -45,7 +45,8 @@ class Worker {
   Worker(WorkerMailbox& mailbox, const WorkerSetup& setup)
       : mailbox_(&mailbox),
         data_(map(layout::size, layout::base)),
-        code_(map(WorkerMailbox::max_code_bytes)),
+        arena_(map(layout::arena_bytes, layout::arena)),
+        code_(map(WorkerMailbox::max_code_bytes, layout::code)),
         reference_code_(map(reference_code_bytes)),
         references_(setup.references, reference_code_) {
     catch_faults();
@@ -82,7 +83,7 @@ class Worker {
   std::span<std::uint8_t> map(std::size_t bytes, std::uintptr_t address = 0) {
     const int fixed = address == 0 ? 0 : MAP_FIXED_NOREPLACE;
     void* memory = mmap(std::bit_cast<void*>(address), bytes, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | fixed, -1, 0);
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | fixed, -1, 0);
     if (memory == MAP_FAILED) give_up();
     return {static_cast<std::uint8_t*>(memory), bytes};
   }
@@ -140,12 +141,27 @@ class Worker {
     return trips;
   }
 
+  [[nodiscard]] KernelFunction function_at(std::size_t offset) const {
+    return std::bit_cast<KernelFunction>(&code_[offset]);
+  }
+
+  void copy_log(std::uint64_t bytes) {
+    mailbox_->log_words = std::min(bytes / sizeof(std::uint64_t), mailbox_->log.size());
+    std::memcpy(mailbox_->log.data(), &arena_[layout::log - layout::arena],
+                mailbox_->log_words * sizeof(std::uint64_t));
+  }
+
   void run_order(WorkerMailbox::Order& order) {
     using Clock = std::chrono::steady_clock;
     const Clock::time_point warm_at = Clock::now() + std::chrono::nanoseconds(order.warm_up_ns);
     fill_memory(order);
-    RunPair runs{std::bit_cast<KernelFunction>(&code_[order.entry + order.short_entry]),
-                 std::bit_cast<KernelFunction>(&code_[order.entry]), order.trips};
+    if (order.prepare_entry != 0) function_at(order.entry + order.prepare_entry)(1);
+    if (order.traces) {
+      copy_log(function_at(order.entry)(order.trips));
+      return;
+    }
+    RunPair runs{function_at(order.entry + order.short_entry), function_at(order.entry),
+                 order.trips};
     if (runs.trips == 0) runs.trips = order.trips = trips_for(runs.short_function);
     runs.trips *= order.stretch;
     if (order.lift_throttle) references_.lift_throttle();
@@ -173,6 +189,7 @@ class Worker {
 
   WorkerMailbox* mailbox_;
   std::span<std::uint8_t> data_;
+  std::span<std::uint8_t> arena_;
   std::span<std::uint8_t> code_;
   std::span<std::uint8_t> reference_code_;
   ReferenceRuns references_;

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "analysis/samples.h"
+#include "jit/memory_layout.h"
 #include "jit/plan.h"
 
 namespace uopscope {
@@ -20,6 +21,7 @@ struct WorkerMailbox {
   struct Order {
     std::uint32_t entry = 0;  // Within `code`.
     std::uint32_t short_entry = 0;
+    std::uint32_t prepare_entry = 0;
     std::uint32_t first_fill = 0;
     std::uint32_t fill_count = 0;
     std::uint32_t first_sample = 0;
@@ -31,6 +33,7 @@ struct WorkerMailbox {
     int instances = 1;
     bool lift_throttle = false;
     bool count_events = false;
+    bool traces = false;
     std::array<double, max_events> counts{};
   };
 
@@ -50,7 +53,9 @@ struct WorkerMailbox {
   std::array<Order, max_jobs> orders;
   std::array<MemoryFill, max_fills> fills;
   std::array<Sample, max_samples> samples;
+  std::size_t log_words = 0;
   // Last and not initialised, so that only the pages in use are ever touched.
+  std::array<std::uint64_t, layout::log_bytes / sizeof(std::uint64_t)> log;
   std::array<std::uint8_t, max_code_bytes> code;
 };
 

@@ -19,6 +19,10 @@ struct Kernel {
   // and the short run enters here, at code with half the copies of the body.
   std::uint32_t short_entry = 0;
   int instances = 1;
+  // If not 0, a function that the job calls once before anything else.
+  std::uint32_t prepare_entry = 0;
+  // The code is not position-independent after all, and must start at layout::code.
+  bool is_placed = false;
   // Where the timed copies of the body start and end in `code`.
   std::uint32_t body_begin = 0;
   std::uint32_t body_end = 0;

@@ -33,6 +33,17 @@ inline constexpr std::uint32_t window_bytes = 0x800;
 inline constexpr std::uint32_t stack = base + size - 0x1'0000;
 inline constexpr std::uint32_t stack_reach = 0x2000;
 
+// Where a kernel with Kernel::is_placed starts.
+inline constexpr std::uint32_t code = 0x6000'0000;
+
+// For a user's code and what it points at. Only the pages that it touches cost anything.
+inline constexpr std::uint32_t arena = 0x6200'0000;
+inline constexpr std::uint32_t arena_bytes = 0xd00'0000;
+
+// Where a kernel that is traced writes its log.
+inline constexpr std::uint32_t log = arena + 0x10'0000;
+inline constexpr std::uint32_t log_bytes = 0x80'0000;
+
 // A plan's working set may not fit below 2 GiB. This is clear of AddressSanitizer's shadow too.
 inline constexpr std::uint64_t working_set = 0x2000'0000'0000;
 

@@ -93,14 +93,23 @@ struct FramePieces {
   });
 };
 
+const FramePieces& frame_pieces() {
+  static const FramePieces pieces;
+  return pieces;
+}
+
 }  // namespace
+
+std::size_t setup_offset() {
+  return frame_pieces().enter.size();
+}
 
 void align_to_line(Bytes& code, std::size_t offset) {
   while ((code.size() + offset) % layout::line_bytes != 0) code.push_back(one_byte_nop);
 }
 
 std::size_t append_timed_loop(const FrameParts& parts, Bytes& code) {
-  static const FramePieces pieces;
+  const FramePieces& pieces = frame_pieces();
   const auto append = [&](std::span<const std::uint8_t> bytes) {
     code.insert(code.end(), bytes.begin(), bytes.end());
   };

@@ -24,6 +24,9 @@ struct FrameParts {
 // which is another.
 std::size_t append_timed_loop(const FrameParts& parts, Bytes& code);
 
+// How far into its function the set-up starts.
+[[nodiscard]] std::size_t setup_offset();
+
 // Appends NOPs up to the next multiple of 64 bytes.
 void align_to_line(Bytes& code, std::size_t offset = 0);
 
