@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "bench/host.h"
+#include "bench/ports/port_discovery.h"
 #include "bench/topology.h"
 
 #if defined(__x86_64__)
@@ -93,6 +94,11 @@ void HostSession::open(int cpu, std::optional<CounterSetup> counters) {
   machine_.reset();
   machine_ = std::make_unique<HostMachine>(cpu, std::move(counters));
   sampler_.emplace(*machine_);
+}
+
+const PortMap* HostSession::port_map() {
+  if (!std::exchange(looked_for_ports_, true)) port_map_ = discover_ports(*sampler_);
+  return port_map_ ? &*port_map_ : nullptr;
 }
 
 CoreCondition HostSession::watch(Duration duration) {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "analysis/ports/port_map.h"
 #include "bench/counter_setup.h"
 #include "bench/host_machine.h"
 #include "bench/sampler.h"
@@ -43,6 +44,9 @@ class HostSession {
   [[nodiscard]] Sampler& sampler() { return *sampler_; }
   [[nodiscard]] const CpuIdentity& cpu() const { return machine_->cpu(); }
 
+  // Found on first use. Null if the timings made no sense as ports.
+  [[nodiscard]] const PortMap* port_map();
+
   [[nodiscard]] CoreCondition watch(Duration duration);
   // For a table measured now.
   [[nodiscard]] Source source() const;
@@ -54,6 +58,8 @@ class HostSession {
 
   std::unique_ptr<HostMachine> machine_;
   std::optional<Sampler> sampler_;
+  std::optional<PortMap> port_map_;
+  bool looked_for_ports_ = false;
 };
 
 }  // namespace uopscope

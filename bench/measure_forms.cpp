@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "bench/form_experiment.h"
+#include "bench/ports/port_experiment.h"
 #include "jit/quirks.h"
 
 namespace uopscope {
@@ -18,10 +19,22 @@ std::string reason_not_to_measure(const Form& form, const FeatureSet& target) {
   return std::string(reason_to_skip(form));
 }
 
+PortExperiment::Stream stream_of(const FormExperiment& experiment) {
+  const Trial& loop = experiment.throughput().best_loop();
+  const Plan& plan = loop.kernel.plan;
+  return {.form = &experiment.form(),
+          .options = experiment.throughput().best_options(),
+          .cycles = loop.cycles(),
+          .instructions = static_cast<double>(plan.body.size()) / plan.instances,
+          .includes_helpers = plan.includes_helpers,
+          .counts = loop.counts};
+}
+
 class Sweep {
  public:
   Sweep(Sampler& sampler, const MeasureOptions& options) : sampler_(&sampler), options_(&options) {
     result_.table.uarch = sampler.machine().cpu().uarch.name;
+    if (options.port_map != nullptr) result_.table.port_map = port_roles_of(*options.port_map);
   }
 
   void measure_batch(std::span<const Form* const> forms) {
@@ -34,14 +47,21 @@ class Sweep {
       }
     }
     sampler_->run_to_end(experiments);
+    std::deque<PortExperiment> port_experiments;
     for (const FormExperiment& experiment : experiments) {
-      const std::string& name = experiment.form().name;
-      if (!experiment.failure().empty()) {
-        result_.table.skipped.push_back({name, experiment.failure()});
-        continue;
+      if (options_->port_map == nullptr || !experiment.failure().empty()) continue;
+      port_experiments.emplace_back(stream_of(experiment), *options_->port_map,
+                                    sampler_->machine());
+    }
+    sampler_->run_to_end(port_experiments);
+
+    auto ports = port_experiments.begin();
+    for (const FormExperiment& experiment : experiments) {
+      if (experiment.failure().empty()) {
+        record(experiment, ports == port_experiments.end() ? nullptr : &*ports++);
+      } else {
+        result_.table.skipped.push_back({experiment.form().name, experiment.failure()});
       }
-      result_.table.forms.push_back(experiment.entry());
-      if (options_->keep_evidence) result_.evidence[name] = experiment.evidence();
     }
   }
 
@@ -51,6 +71,18 @@ class Sweep {
   }
 
  private:
+  void record(const FormExperiment& experiment, const PortExperiment* ports) {
+    Entry& entry = result_.table.forms.emplace_back(experiment.entry());
+    if (ports != nullptr) ports->add_to(entry.figures);
+    const EventCounts& counts = experiment.throughput().best_loop().counts;
+    for (const std::string& event : options_->extra_events) {
+      if (counts.contains(event)) entry.figures.events[event] = counts.at(event);
+    }
+    if (!options_->keep_evidence) return;
+    std::vector<Evidence>& evidence = result_.evidence[entry.form] = experiment.evidence();
+    if (ports != nullptr) std::ranges::move(ports->evidence(), std::back_inserter(evidence));
+  }
+
   Sampler* sampler_;
   const MeasureOptions* options_;
   HelperCosts helpers_;

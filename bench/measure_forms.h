@@ -6,13 +6,15 @@
 #include <string>
 #include <vector>
 
+#include "analysis/ports/port_map.h"
 #include "bench/evidence.h"
 #include "instr_db/table.h"
 
 namespace uopscope {
 
 struct MeasureOptions {
-  bool ports = true;
+  // Without one, there are no ports, uops or bottlenecks. See bench/ports/port_discovery.h.
+  const PortMap* port_map = nullptr;
   // Of those that the machine counts, the ones to report beside the usual figures.
   std::vector<std::string> extra_events;
   bool keep_evidence = false;

@@ -33,8 +33,11 @@ ThroughputExperiment::ThroughputExperiment(const Form& form, const StreamOptions
 
 void ThroughputExperiment::add_stream(const StreamOptions& options, std::vector<Trial*>& trials) {
   Kernel kernel = emit_loop(plan_stream(*form_, *target_, options), instances_);
-  streams_.push_back(
-      {options, {.kernel = std::move(kernel), .owner = form_, .runs_flat_out = is_fast_}});
+  streams_.push_back({options,
+                      {.kernel = std::move(kernel),
+                       .owner = form_,
+                       .runs_flat_out = is_fast_,
+                       .count_events = true}});
   trials.push_back(&streams_.back().loop);
 }
 

@@ -7,6 +7,7 @@ std::vector<Command> all_commands() {
   commands.push_back(measure_command());
   commands.push_back(classify_command());
   commands.push_back(list_command());
+  commands.push_back(doctor_command());
   return commands;
 }
 

@@ -13,5 +13,6 @@ namespace uopscope {
 [[nodiscard]] Command measure_command();
 [[nodiscard]] Command classify_command();
 [[nodiscard]] Command list_command();
+[[nodiscard]] Command doctor_command();
 
 }  // namespace uopscope

@@ -9,6 +9,7 @@
 #include "cli/figure_view.h"
 #include "cli/form_options.h"
 #include "cli/host_options.h"
+#include "cli/port_map_view.h"
 #include "cli/progress.h"
 #include "cli/render.h"
 #include "cli/sweep_checkpoint.h"
@@ -18,6 +19,10 @@
 
 namespace uopscope {
 namespace {
+
+constexpr std::string_view no_ports_reason =
+    "simple instructions did not time as they do on a quiet, real core. Try again, or another CPU "
+    "with --cpu";
 
 // Each takes about a page.
 constexpr std::size_t most_forms_explained = 100;
@@ -72,11 +77,15 @@ void warn_of_unstable_figures(const Table& table, const Sampler& sampler) {
                   100 * sampler.contended_share(), counted(unstable, "form")));
 }
 
-Measurements measure_with_progress(Sampler& sampler, const std::vector<const Form*>& forms,
+Measurements measure_with_progress(HostSession& session, const std::vector<const Form*>& forms,
                                    const Arguments& arguments) {
+  const bool wants_ports = !arguments.has("--no-ports");
+  if (wants_ports && session.port_map() == nullptr) {
+    print_warning(fmt::format("ports and uops are left out: {}.", no_ports_reason));
+  }
   ProgressLine progress(forms.size());
-  return measure_forms(sampler, forms,
-                       {.ports = !arguments.has("--no-ports"),
+  return measure_forms(session.sampler(), forms,
+                       {.port_map = wants_ports ? session.port_map() : nullptr,
                         .extra_events = arguments.all("--events"),
                         .keep_evidence = arguments.has("--explain"),
                         .keep_going = [&](std::size_t done) {
@@ -110,8 +119,26 @@ std::vector<const Form*> forms_asked_for(const Arguments& arguments, const FormQ
       "name what to measure, as in `uopscope measure 'imul r64, r64'`, or use --isa or --all");
 }
 
+ExitStatus show_port_map(const Arguments& arguments, const Output& output) {
+  if (arguments.has("--all") || !form_query_of(arguments).empty()) {
+    throw Error(ExitStatus::bad_input, "--ports-map shows the whole core, so it takes no forms");
+  }
+  HostSession session(host_options_of(arguments));
+  const PortMap* map = session.port_map();
+  if (map == nullptr)
+    throw Error(ExitStatus::unsupported, fmt::format("no ports found: {}", no_ports_reason));
+  const Table table{.uarch = session.cpu().uarch.name,
+                    .source = session.source(),
+                    .port_map = port_roles_of(*map)};
+  if (arguments.has("--save"))
+    print_note("Saved to " + TableStore(print_warning).save(table).string());
+  output.write(port_map_view(*map, table));
+  return ExitStatus::done;
+}
+
 ExitStatus measure_command_action(const Arguments& arguments) {
   const Output output(arguments);
+  if (arguments.has("--ports-map")) return show_port_map(arguments, output);
   const FormQuery query = form_query_of(arguments);
   std::vector<const Form*> forms = forms_asked_for(arguments, query);
   const InterruptWatch watch;
@@ -136,7 +163,7 @@ ExitStatus measure_command_action(const Arguments& arguments) {
                 "there is no interrupted sweep to resume; give the same -o FILE as before");
   }
 
-  Measurements measured = measure_with_progress(session.sampler(), forms, arguments);
+  Measurements measured = measure_with_progress(session, forms, arguments);
   measured.table.source = session.source();
   const std::vector<std::string> pending = measured.table.pending;
   merge_into(table, std::move(measured.table));
@@ -170,6 +197,7 @@ Command measure_command() {
       .parameters = with_host_parameters(with_form_parameters(
           {}, {{"--all", Takes::nothing, "Every form that this CPU has"},
                {"--no-ports", Takes::nothing, "Leave out ports and uops, which is faster"},
+               {"--ports-map", Takes::nothing, "Show each port and what it runs, instead of forms"},
                {"--explain", Takes::nothing, "Show each figure's kernels, samples and arithmetic"},
                {"--events", Takes::list, "Count these hardware events too, as libpfm4 names them",
                 "EVENT"},

@@ -146,11 +146,24 @@ class StreamPlanner {
     }
   }
 
-  // Whole turns of the largest rotation, so that copies of the body join without a short gap.
+  [[nodiscard]] int uses_in_group(const PoolKey& key) const {
+    std::ptrdiff_t uses = 0;
+    for (const std::size_t part : order_) {
+      const Form& form = streams_[part].bound.form();
+      uses += std::ranges::count_if(form.operands, [&](const Operand& operand) {
+        return is_chosen_register(operand) && operand.written && pool_key(form, operand) == key;
+      });
+    }
+    return static_cast<int>(uses);
+  }
+
+  // Whole turns of the slowest rotation, so that copies of the body join without a short gap.
   [[nodiscard]] int group_count() const {
     int turn = 1;
-    for (const auto& [key, pool] : pools_)
-      turn = std::max(turn, static_cast<int>(pool.registers.size()));
+    for (const auto& [key, pool] : pools_) {
+      const int size = static_cast<int>(pool.registers.size());
+      turn = std::max(turn, size / std::gcd(size, uses_in_group(key)));
+    }
     const bool has_memory = std::ranges::any_of(streams_, [](const Stream& stream) {
       const Form& form = stream.bound.form();
       return std::ranges::any_of(
@@ -158,7 +171,7 @@ class StreamPlanner {
     });
     const int group = static_cast<int>(order_.size());
     const int period = std::max(options_.reset_period, 1);
-    int groups = std::lcm(turn / std::gcd(turn, group), period);
+    int groups = std::lcm(turn, period);
     if (has_memory) groups *= (instances_with_memory + groups * group - 1) / (groups * group);
     return std::min(groups, std::max(options_.max_instances, 1));
   }
