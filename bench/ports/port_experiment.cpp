@@ -59,11 +59,10 @@ std::optional<double> PortExperiment::slots() const {
     const double slots = padded.added_time() - padded.helpers();
     least = std::min(least.value_or(slots), slots);
   }
-  // Halfway between two small numbers it could be either.
-  if (!least || *least < 0.5 ||
-      (*least < most_decoded_slots && std::abs(*least - std::round(*least)) > 0.4))
-    return std::nullopt;
-  return std::round(*least);
+  if (!least) return std::nullopt;
+  // A slot that is wasted beside the form adds a fraction; nothing but noise takes one away.
+  constexpr double noise = 0.3;
+  return std::max(std::floor(*least + noise), 1.0);
 }
 
 bool PortExperiment::is_microcoded() const {
