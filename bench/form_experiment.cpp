@@ -1,6 +1,7 @@
 #include "bench/form_experiment.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "jit/branch_plan.h"
 #include "jit/operand_values.h"
@@ -8,6 +9,16 @@
 #include "support/error.h"
 
 namespace uopscope {
+
+namespace {
+
+// In steps of a half octave, so that noise in a glance seldom changes the kernels that follow.
+double coarse_cycles_of(const Trial& glance) {
+  constexpr double fastest = 0.1;
+  return std::exp2(std::round(2 * std::log2(std::max(glance.cycles(), fastest))) / 2);
+}
+
+}  // namespace
 
 Figures FormExperiment::Case::figures() const {
   Figures figures;
@@ -49,7 +60,7 @@ void FormExperiment::add_full_case(std::string name, Values values, double rough
 }
 
 void FormExperiment::add_cases() {
-  const double rough_cycles = glances_.front().cycles();
+  const double rough_cycles = coarse_cycles_of(glances_.front());
   add_full_case("", Values::fast, rough_cycles);
   if (const auto pair = same_register_pair(*form_)) {
     cases_.emplace_back(Case{"same register"})
@@ -57,7 +68,8 @@ void FormExperiment::add_cases() {
             LatencyExperiment::Setting{form_, *pair, {.same_register = true}, rough_cycles},
             *target_, *helpers_);
   }
-  if (has_slow_values(*form_)) add_full_case("slow values", Values::slow, glances_.back().cycles());
+  if (has_slow_values(*form_))
+    add_full_case("slow values", Values::slow, coarse_cycles_of(glances_.back()));
   if (has_taken_variant(*form_)) {
     cases_.emplace_back(Case{"taken"})
         .throughput.emplace(*form_, StreamOptions{.taken = true}, rough_cycles, *target_);

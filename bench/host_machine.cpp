@@ -15,6 +15,7 @@
 #include "bench/host.h"
 #include "bench/memory/memory_limit.h"
 #include "bench/worker.h"
+#include "jit/memory_layout.h"
 #include "support/error.h"
 
 namespace uopscope {
@@ -103,6 +104,10 @@ int HostMachine::stop_worker() {
 std::size_t HostMachine::post(std::span<const Job> jobs) {
   WorkerMailbox& mailbox = *mailbox_;
   mailbox.job_count = mailbox.code_bytes = mailbox.current_job = 0;
+  // Predictors remember code by its address, so each visit finds a kernel at another.
+  constexpr std::uint32_t placements = 61;
+  if (!jobs.front().kernel->is_placed && !jobs.front().traces)
+    mailbox.code_bytes = batches_++ % placements * layout::line_bytes;
   std::uint32_t fills = 0;
   std::uint32_t samples = 0;
   for (const Job& job : jobs) {

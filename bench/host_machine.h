@@ -47,6 +47,7 @@ class HostMachine final : public Machine {
   std::unique_ptr<WorkerMailbox, MailboxUnmapper> mailbox_;
   FileDescriptor socket_;
   pid_t worker_ = 0;
+  std::uint32_t batches_ = 0;
   // The largest working set that is known to fit.
   std::uint64_t bytes_that_fit_ = 0;
 };

@@ -15,13 +15,14 @@ namespace uopscope {
 struct RunPair {
   KernelFunction short_function = nullptr;
   KernelFunction long_function = nullptr;
-  std::uint64_t trips = 0;
+  std::uint64_t short_trips = 0;
+  std::uint64_t long_trips = 0;
 
   // Each returns its ticks.
-  std::uint64_t run_short() const { return short_function(trips); }  // NOLINT(*-use-nodiscard)
-  std::uint64_t run_long() const {                                   // NOLINT(*-use-nodiscard)
-    return long_function(short_function == long_function ? 2 * trips : trips);
-  }
+  // NOLINTBEGIN(modernize-use-nodiscard): warming up has no use for them.
+  std::uint64_t run_short() const { return short_function(short_trips); }
+  std::uint64_t run_long() const { return long_function(long_trips); }
+  // NOLINTEND(modernize-use-nodiscard)
 };
 
 // What to count around kernels.

@@ -96,7 +96,8 @@ void LatencyExperiment::add_second_chains(const Chain& first, std::vector<Trial*
     options.cut = true;
     if (setting_.throughput > 1.5) add_chains(Role::control, options, trials);
   } else if (!first.cost.is_bound && cycles > 2.5 && cycles < 20 &&
-             std::abs(cycles - std::round(cycles)) > 0.06 + 0.002 * cycles) {
+             (setting_.throughput > 0.9 ||
+              std::abs(cycles - std::round(cycles)) > 0.06 + 0.002 * cycles)) {
     options.spacing = spacing_nops;
     add_chains(Role::respaced, options, trials);
   }

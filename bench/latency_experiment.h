@@ -15,8 +15,8 @@ namespace uopscope {
 // A chain's time is its latency only if nothing else limits it, so a doubtful first chain gets a
 // second. When its time is close to the form's throughput, or to nothing, the second has padding
 // that makes the chain the limit; a time below the padding's own then proves that the pair is
-// independent. When its time is no whole number, the second is spaced out with NOPs, which shows
-// whether the fraction is the form's own or comes from a crowded scheduler.
+// independent. When its time is no whole number, or the form is a heavy one, the second is spaced
+// out with NOPs, which shows whether some of the time comes from a crowded scheduler.
 class LatencyExperiment {
  public:
   struct Setting {

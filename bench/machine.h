@@ -20,7 +20,7 @@ struct Job {
   const Kernel* kernel = nullptr;
   // Of the short run; 0 lets the machine choose enough for a few thousand cycles.
   std::uint64_t trips = 0;
-  // Multiplies the trips.
+  // Multiplies the trips that a sample spans.
   std::uint64_t stretch = 1;
   int samples = 0;
   // How long the kernel runs before the first sample.

@@ -15,7 +15,7 @@ constexpr int restless_readings = 5;
 constexpr int max_readings = 11;
 // A figure this steady is no cause for a warning, even if more precision was hoped for.
 constexpr Tolerance loosest_tolerance{.relative = 0.02, .absolute = 0.015};
-constexpr std::uint64_t restless_stretch = 5;
+constexpr std::uint64_t restless_stretch = 6;
 constexpr double long_trip_cycles = 20'000;
 // Even with no patience left, a figure gets this many tries.
 constexpr std::size_t visits_without_patience = 5;
@@ -68,11 +68,9 @@ Job job_for(const Trial& trial, bool is_warm) {
   job.lift_throttle = trial.runs_flat_out && (traits.loads || traits.stores);
   if (trial.effort == Effort::precise) job.samples = samples_in_precise_visit;
   if (trial.effort == Effort::calibration) job.samples = samples_in_calibration;
-  // The predictors that order loads and stores take tens of thousands of cycles to settle.
-  const std::uint64_t first_stretch = traits.loads && traits.stores ? 4 : 1;
   // The confirmation is longer, so that a figure which depends on the run's length does not pass.
   job.stretch = trial.is_restless ? restless_stretch + trial.visits.size() % restless_stretch
-                                  : first_stretch * (1 + std::min(trial.estimate.readings, 1));
+                                  : 1 + std::min(trial.estimate.readings, 1);
   // A kernel whose single trip outlasts a sample is steady enough as it is.
   if (trial.trips == 1 && trial.cycles() * trial.kernel.instances > long_trip_cycles)
     job.stretch = 1;
@@ -149,6 +147,12 @@ double Sampler::visit(std::span<Trial* const> trials, Duration pause) {
 
 void Sampler::measure(std::span<Trial* const> trials) {
   std::vector<Trial*> open(trials.begin(), trials.end());
+  for (Trial* trial : open) {
+    // The predictors that order loads and stores settle slowly, and not always in the same way.
+    const KernelTraits traits = traits_of(trial->kernel);
+    trial->is_restless =
+        trial->is_restless || (traits.loads && traits.stores && trial->effort == Effort::confirmed);
+  }
   // Side by side, heavy kernels keep the throttle off for each other.
   std::ranges::stable_partition(open, &Trial::runs_flat_out);
   Duration pause{};

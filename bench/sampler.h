@@ -29,7 +29,7 @@ struct Trial {
   bool count_events = false;
 
   std::vector<Visit> visits;
-  // Its first visits disagreed. They are forgotten, and it gets longer ones and more of them.
+  // It gets longer visits and more of them, because of its kind or because its first two disagreed.
   bool is_restless = false;
   std::uint64_t trips = 0;
   Estimate estimate;

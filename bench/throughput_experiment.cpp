@@ -70,7 +70,7 @@ void ThroughputExperiment::advance(std::vector<Trial*>& trials, double own_laten
       add_stream(options_, trials);
     }
     if (form_->prefix == Prefix::lock) {
-      options_.reset_period = reset_periods_for(*form_).front();
+      options_.reset_period = 1;
       options_.one_address = true;
       add_stream(options_, trials);
     }

@@ -19,7 +19,7 @@ namespace uopscope {
 namespace {
 
 // The counter advances in steps of about 25 ticks, so this resolves 1% in a single sample.
-constexpr std::uint64_t short_run_ticks = 2400;
+constexpr std::uint64_t short_run_ticks = 1900;
 constexpr std::size_t reference_code_bytes = 0x1'0000;
 
 // For the signal handler, which has no other way to reach them.
@@ -129,15 +129,12 @@ class Worker {
     }
   }
 
+  // A power of two, so that every sweep runs the same kernel for the same trips.
   static std::uint64_t trips_for(KernelFunction function) {
     function(1);
     std::uint64_t trips = 1;
-    // The least of two runs, so that an interrupt cannot cut the samples short.
-    const auto ticks_of = [&] { return std::min(function(trips), function(trips)); };
-    for (std::uint64_t ticks = ticks_of(); ticks < short_run_ticks; ticks = ticks_of()) {
-      trips =
-          trips * (short_run_ticks + short_run_ticks / 8) / std::max<std::uint64_t>(ticks, 1) + 1;
-    }
+    // Twice, so that an interrupt cannot cut the samples short.
+    while (function(trips) < short_run_ticks || function(trips) < short_run_ticks) trips *= 2;
     return trips;
   }
 
@@ -160,17 +157,20 @@ class Worker {
       copy_log(function_at(order.entry)(order.trips));
       return;
     }
-    RunPair runs{function_at(order.entry + order.short_entry), function_at(order.entry),
-                 order.trips};
-    if (runs.trips == 0) runs.trips = order.trips = trips_for(runs.short_function);
-    runs.trips *= order.stretch;
+    const KernelFunction short_function = function_at(order.entry + order.short_entry);
+    if (order.trips == 0) order.trips = trips_for(short_function);
+    // Only the long run of a loop grows, which leaves the short one less weight in the difference.
+    const std::uint64_t spanned = order.trips * order.stretch;
+    const bool is_loop = order.short_entry == 0;
+    const RunPair runs{short_function, function_at(order.entry), is_loop ? order.trips : spanned,
+                       is_loop ? order.trips + spanned : spanned};
     if (order.lift_throttle) references_.lift_throttle();
     do {
       runs.run_short();
       runs.run_long();
     } while (Clock::now() < warm_at);
 
-    const auto instances = static_cast<double>(runs.trips * order.instances);
+    const auto instances = static_cast<double>(spanned * order.instances);
     Checkpoint before = references_.checkpoint();
     for (Sample& sample :
          std::span(mailbox_->samples).subspan(order.first_sample, order.sample_count)) {

@@ -94,8 +94,9 @@ Kernel emit_unrolled(Plan plan, int instances) {
   KernelEmitter emitter(std::move(plan));
   const int copies = emitter.copies_for(instances);
   emitter.add_function(2 * copies);
-  const std::uint32_t short_entry = emitter.add_function(copies);
-  return std::move(emitter).finish(copies, short_entry);
+  const int short_copies = (copies + 1) / 2;
+  const std::uint32_t short_entry = emitter.add_function(short_copies);
+  return std::move(emitter).finish(2 * copies - short_copies, short_entry);
 }
 
 std::string listing_of(const Kernel& kernel) {
@@ -115,7 +116,7 @@ std::string listing_of(const Kernel& kernel) {
   section("set-up, untimed", plan.setup);
   section(kernel.short_entry == 0
               ? fmt::format("{} copies a trip of the loop", copies)
-              : fmt::format("{} copies in the short run and {} in the long", copies, 2 * copies),
+              : fmt::format("straight-line copies, {} more in the long run than the short", copies),
           plan.body);
   section("once a trip", plan.trip_end);
   return text;

@@ -15,8 +15,8 @@ namespace uopscope {
 struct Kernel {
   Plan plan;
   Bytes code;
-  // If 0, the long run has twice the trips of the short one. Otherwise both have the same trips,
-  // and the short run enters here, at code with half the copies of the body.
+  // If 0, the long run has more trips than the short one. Otherwise both have the same trips, and
+  // the short run enters here, at code with fewer copies of the body.
   std::uint32_t short_entry = 0;
   int instances = 1;
   // If not 0, a function that the job calls once before anything else.
@@ -31,8 +31,8 @@ struct Kernel {
 // A loop with about `instances` instances a trip.
 [[nodiscard]] Kernel emit_loop(Plan plan, int instances);
 
-// Straight-line code of about `instances` instances, and of twice as many. A fence between trips
-// starts each from an empty pipeline, so no loop helps or hinders it.
+// Straight-line code of about twice `instances` instances, and of a quarter of that. A fence
+// between trips starts each from an empty pipeline, so no loop helps or hinders it.
 [[nodiscard]] Kernel emit_unrolled(Plan plan, int instances);
 
 // The plan as assembly, with comments that say how the kernel repeats it.
