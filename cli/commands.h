@@ -14,5 +14,8 @@ namespace uopscope {
 [[nodiscard]] Command classify_command();
 [[nodiscard]] Command list_command();
 [[nodiscard]] Command doctor_command();
+[[nodiscard]] Command merge_command();
+[[nodiscard]] Command import_command();
+[[nodiscard]] Command show_command();
 
 }  // namespace uopscope

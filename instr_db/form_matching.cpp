@@ -155,6 +155,10 @@ NameMatch match_form_name(std::string_view name, Dialect dialect) {
   auto written = parse_written_instruction(name, dialect);
   if (!written) return {};
   NameMatch match{best_fits(*written)};
+  if (match.forms.empty() && (written->mnemonic == "xchg" || written->mnemonic == "test")) {
+    std::ranges::reverse(written->operands);  // Assemblers take these in either order.
+    match.forms = best_fits(*written);
+  }
   if (match.forms.empty()) return match;
   if (dialect == Dialect::uops_info) add_uops_info_cases(*written, *match.forms[0]);
   match.variant = join(written->peculiarities, ", ");

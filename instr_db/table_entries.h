@@ -3,12 +3,21 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "instr_db/table.h"
 
 // Questions about entries, and ways to put tables together.
 namespace uopscope {
+
+// No instruction takes more cycles or uops: WBINVD with a large cache comes nearest.
+inline constexpr double largest_possible_figure = 1e9;
+
+// The ends of a latency that stands for the slowest pair that starts at a register, where a source
+// gives that for a form with a memory operand.
+inline constexpr std::string_view any_register_input = "registers";
+inline constexpr std::string_view any_output = "result";
 
 // False for an entry that holds only variants or text.
 [[nodiscard]] bool has_figures(const Figures& figures);

@@ -115,20 +115,26 @@ std::string how_to_get_a_table(const std::string& uarch) {
   return fmt::format(
       "Run `uopscope measure --all --save` on that CPU, or `uopscope import instructions.xml` for "
       "uops.info's figures{}.",
-      known == nullptr ? "" : fmt::format(", or `uopscope import llvm:{}` for LLVM's model", uarch));
+      known == nullptr ? ""
+                       : fmt::format(", or `uopscope import llvm:{}` for LLVM's model", uarch));
 }
 
 }  // namespace
 
-Table read_table(const fs::path& path, const FormFilter& wanted) {
-  Table table = table_from_json(
-      read_file(path), "'" + path.native() + "'",
-      [&](std::string_view form) { return !wanted || wanted(usual_form_name(form)); });
+Table table_from_users_json(std::string_view json, std::string_view origin,
+                            const FormFilter& wanted) {
+  Table table = table_from_json(json, origin, [&](std::string_view form) {
+    return !wanted || wanted(usual_form_name(form));
+  });
   for (Entry& entry : table.forms) entry.form = usual_form_name(entry.form);
   if (const Microarchitecture* uarch = find_microarchitecture(table.uarch)) {
     table.uarch = uarch->name;
   }
   return table;
+}
+
+Table read_table(const fs::path& path, const FormFilter& wanted) {
+  return table_from_users_json(read_file(path), "'" + path.native() + "'", wanted);
 }
 
 TableStore::TableStore(fs::path user_folder, fs::path shipped_folder, Warn warn)

@@ -11,7 +11,9 @@
 
 namespace uopscope {
 
-// One table file, with its forms' names and its microarchitecture in their usual spelling.
+// Like table_from_json, but forms' names and the microarchitecture get their usual spelling.
+[[nodiscard]] Table table_from_users_json(std::string_view json, std::string_view origin,
+                                          const FormFilter& wanted = {});
 [[nodiscard]] Table read_table(const std::filesystem::path& path, const FormFilter& wanted = {});
 
 // The user's tables and the shipped ones, each at <folder>/<uarch>/<source>.json.

@@ -82,6 +82,7 @@ TEST(FormNames, ReadsConcreteInstructions) {
            {"fadd st, st(2)", "fadd st0, st"},
            {"prefetcht0 byte ptr [rax]", "prefetcht0 m512"},
            {"pushf", "pushfq"},
+{"xchg rax, [rbx]", "xchg m64, r64"},
            {"not [rax]", "not m8 | not m16 | not m32 | not m64"},
            {"add rax, ebx", ""},
            {"vaddps xmm, xmm, m256", ""},
