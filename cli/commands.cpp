@@ -9,6 +9,8 @@ std::vector<Command> all_commands() {
   commands.push_back(list_command());
   commands.push_back(doctor_command());
   commands.push_back(show_command());
+  commands.push_back(compare_command());
+  commands.push_back(validate_command());
   commands.push_back(import_command());
   commands.push_back(merge_command());
   return commands;

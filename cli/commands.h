@@ -17,5 +17,7 @@ namespace uopscope {
 [[nodiscard]] Command merge_command();
 [[nodiscard]] Command import_command();
 [[nodiscard]] Command show_command();
+[[nodiscard]] Command compare_command();
+[[nodiscard]] Command validate_command();
 
 }  // namespace uopscope

@@ -1,5 +1,6 @@
 #include "cli/form_options.h"
 
+#include <limits>
 #include <unordered_set>
 
 namespace uopscope {
@@ -26,6 +27,26 @@ FormFilter filter_for(const std::vector<const Form*>& forms) {
 FormFilter form_filter_of(const Arguments& arguments) {
   const FormQuery query = form_query_of(arguments);
   return query.empty() ? FormFilter() : filter_for(select_forms(query));
+}
+
+Parameter table_parameter(std::string_view name, std::string_view help) {
+  return {
+      .name = name, .takes = Takes::text, .help = help, .value_name = "TABLE", .required = true};
+}
+
+std::vector<Parameter> row_count_parameters() {
+  return {{.name = "--top",
+           .takes = Takes::integer,
+           .help = "Show this many in text and Markdown",
+           .value_name = "N",
+           .minimum = 1},
+          {"--all", Takes::nothing, "Show them all, as JSON and CSV always do"}};
+}
+
+std::size_t rows_wanted(const Arguments& arguments, std::int64_t usual) {
+  return arguments.has("--all")
+             ? std::numeric_limits<std::size_t>::max()
+             : static_cast<std::size_t>(arguments.integer("--top").value_or(usual));
 }
 
 }  // namespace uopscope

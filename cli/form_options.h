@@ -20,4 +20,11 @@ namespace uopscope {
 // Accepts what the arguments select, or every name if they select nothing.
 [[nodiscard]] FormFilter form_filter_of(const Arguments& arguments);
 
+// A required positional argument that names a table.
+[[nodiscard]] Parameter table_parameter(std::string_view name, std::string_view help);
+
+// --top and --all, for output that is ranked, and the number of rows that they ask for.
+[[nodiscard]] std::vector<Parameter> row_count_parameters();
+[[nodiscard]] std::size_t rows_wanted(const Arguments& arguments, std::int64_t usual);
+
 }  // namespace uopscope

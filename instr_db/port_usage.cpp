@@ -14,7 +14,7 @@ namespace {
 constexpr std::string_view port_digits = "0123456789ABCDEF";
 // Real forms have under ten terms. The cost of busiest_ports grows exponentially with them.
 constexpr std::size_t max_port_terms = 20;
-constexpr int max_uops_in_a_term = 1'000'000;
+constexpr int max_uops_in_a_term = 100'000'000;  // WBINVD has over a million.
 
 // The sets of `loads` and every union that overlaps hold together. A union of disjoint parts is
 // never busier than its busiest part.

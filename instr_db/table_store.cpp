@@ -39,9 +39,10 @@ bool source_is_selected(std::string_view selector, const Source& source) {
 // Names from users' files become names of files, so they keep to a safe alphabet.
 std::string as_file_name(std::string_view name) {
   constexpr std::size_t longest = 80;
-  std::string safe = to_lower(name.substr(0, longest));
-  for (char& c : safe) {
-    if (!is_letter(c) && !is_digit(c) && (c != '.' || &c == safe.data())) c = ' ';
+  std::string safe;
+  for (const char c : to_lower(name.substr(0, longest))) {
+    const bool is_inner_dot = c == '.' && !trim(safe).empty();
+    safe += is_letter(c) || is_digit(c) || is_inner_dot ? c : ' ';
   }
   safe = join(split_words(safe), "-");
   return safe.empty() ? "unnamed" : safe;

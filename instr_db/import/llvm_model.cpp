@@ -21,7 +21,7 @@ namespace uopscope {
 namespace {
 
 constexpr std::string_view mca_marker = "r15d, ";
-constexpr double llvm_placeholder_latency = 100;
+constexpr double llvm_placeholder = 100;
 
 std::string marked_assembly(const std::vector<const Form*>& forms) {
   std::string assembly = ".intel_syntax noprefix\n";
@@ -45,11 +45,13 @@ class McaRowReader {
     std::erase_if(words, [](std::string_view word) { return word == "*" || word == "U"; });
     if (words.size() < 4) throw Error(ExitStatus::failed, "llvm-mca printed " + in_quotes(line));
     const auto latency = parse_number(words[1]);
-    if (latency == llvm_placeholder_latency) return false;
-    entry.figures = {.latency = {{.cycles = latency}}};
+    const auto uops = parse_number(words[0]);
+    // Some entries lack only their latency. The catch-all ones have 1 uop, or 100.
+    if (latency == llvm_placeholder && (uops == 1 || uops == llvm_placeholder)) return false;
+    if (latency != llvm_placeholder) entry.figures.latency.push_back({.cycles = latency});
     if (const auto cycles = parse_number(words[2]); cycles > 0)
       entry.figures.throughput.loop = cycles;
-    plain_uop_count(entry.figures.uops, uarch_) = parse_number(words[0]);
+    plain_uop_count(entry.figures.uops, uarch_) = uops;
     if (resources_ != nullptr && words.size() > 5) read_full_columns(words, form, entry);
     return true;
   }
@@ -69,7 +71,8 @@ class McaRowReader {
     const bool stores = std::ranges::any_of(form.operands, [](const Operand& operand) {
       return operand.is_memory() && operand.written;
     });
-    if (!stores && from_registers != entry.figures.latency[0].cycles) {
+    const std::vector<Latency>& whole = entry.figures.latency;
+if (!stores && !whole.empty() && from_registers != whole[0].cycles) {
       entry.figures.latency.push_back(
           {std::string(any_register_input), std::string(any_output), from_registers});
     }
