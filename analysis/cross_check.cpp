@@ -240,11 +240,11 @@ void add_verdicts(std::vector<Discrepancy>& discrepancies, std::span<const Sourc
     const auto other = claims_between(reference_side, referee_side, item, margins);
     item.measured = table ? table->discrepancy.expected : "";
     if (!table || !other || (table->agree && other->agree)) {
-      item.verdict = Verdict::undecided;
+      item.verdict = Ruling::undecided;
     } else if (table->agree || other->agree) {
-      item.verdict = table->agree ? Verdict::table : Verdict::reference;
+      item.verdict = table->agree ? Ruling::table : Ruling::reference;
     } else {
-      item.verdict = Verdict::neither;
+      item.verdict = Ruling::neither;
     }
   }
 }

@@ -31,7 +31,7 @@ std::string_view name_of(Aspect aspect) {
 }
 
 std::vector<Finding> group_into_findings(std::vector<Discrepancy> discrepancies) {
-  std::map<std::tuple<Aspect, std::string, Verdict>, std::vector<Finding>> by_cause;
+  std::map<std::tuple<Aspect, std::string, Ruling>, std::vector<Finding>> by_cause;
   for (Discrepancy& discrepancy : discrepancies) {
     auto& candidates = by_cause[{discrepancy.aspect, discrepancy.cause, discrepancy.verdict}];
     const auto similar = std::ranges::find_if(candidates, [&](const Finding& finding) {

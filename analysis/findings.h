@@ -16,7 +16,7 @@ enum class Aspect : std::uint8_t { latency, throughput, uops, ports, entry };
 [[nodiscard]] std::string_view name_of(Aspect aspect);
 
 // What measuring a disputed figure showed.
-enum class Verdict : std::uint8_t { not_asked, table, reference, neither, undecided };
+enum class Ruling : std::uint8_t { not_asked, table, reference, neither, undecided };
 
 struct Margins {
   // Published latencies and counts are whole numbers.
@@ -40,7 +40,7 @@ struct Discrepancy {
   std::vector<double> position;
   // There is a sound reason for it, which `cause` gives.
   bool explained = false;
-  Verdict verdict = Verdict::not_asked;
+  Ruling verdict = Ruling::not_asked;
   std::string measured;  // The figure behind the verdict.
   std::string opcode;    // LLVM's.
 };

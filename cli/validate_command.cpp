@@ -94,7 +94,7 @@ class Validator {
     if (asks_host_) ask_the_host(check.discrepancies);
     if (host_is_reference) {
       report.withdrawn = std::erase_if(check.discrepancies, [](const Discrepancy& item) {
-        return item.verdict == Verdict::table || item.verdict == Verdict::undecided;
+        return item.verdict == Ruling::table || item.verdict == Ruling::undecided;
       });
     }
     for (Finding& finding : group_into_findings(std::move(check.discrepancies))) {
@@ -191,7 +191,7 @@ ExitStatus validate_table(const Arguments& arguments) {
   output.write(
       validation_view(report, output.format(), rows_wanted(arguments, usual_findings_shown)));
   const bool table_is_right = std::ranges::all_of(
-      report.findings, [](const Finding& finding) { return finding[0].verdict == Verdict::table; });
+      report.findings, [](const Finding& finding) { return finding[0].verdict == Ruling::table; });
   return table_is_right ? ExitStatus::done : ExitStatus::disagreements;
 }
 

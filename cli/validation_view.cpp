@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::size_t examples_of_a_finding = 3;
 
-std::string_view verdict_key(Verdict verdict) {
+std::string_view verdict_key(Ruling verdict) {
   constexpr std::array keys{"", "table", "reference", "neither", "undecided"};
   return keys.at(static_cast<std::size_t>(verdict));
 }
@@ -25,15 +25,15 @@ std::string_view verdict_key(Verdict verdict) {
 std::string verdict_in_words(const Discrepancy& example, const ValidationReport& report) {
   const std::string seen = example.measured.empty() ? "" : "measured " + example.measured + ": ";
   switch (example.verdict) {
-    case Verdict::table:
+    case Ruling::table:
       return seen + report.table + " is right";
-    case Verdict::reference:
+    case Ruling::reference:
       return seen + report.reference + " is right";
-    case Verdict::neither:
+    case Ruling::neither:
       return seen + "neither is right";
-    case Verdict::undecided:
+    case Ruling::undecided:
       return seen + "this machine cannot decide";
-    case Verdict::not_asked:
+    case Ruling::not_asked:
       break;
   }
   return "";
@@ -121,7 +121,7 @@ nlohmann::ordered_json findings_as_json(const std::vector<Finding>& findings) {
     auto& item = json.emplace_back();
     item["figure"] = name_of(finding[0].aspect);
     item["cause"] = finding[0].cause;
-    if (finding[0].verdict != Verdict::not_asked) item["right"] = verdict_key(finding[0].verdict);
+    if (finding[0].verdict != Ruling::not_asked) item["right"] = verdict_key(finding[0].verdict);
     auto& forms = item["forms"];
     for (const Discrepancy& each : finding) {
       auto& form = forms.emplace_back();

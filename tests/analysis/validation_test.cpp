@@ -139,10 +139,10 @@ TEST(CrossCheck, LetsAThirdTableSayWhoIsRight) {
                  {});
     return found.at(0).verdict;
   };
-  EXPECT_EQ(verdict_of(4), Verdict::table);
-  EXPECT_EQ(verdict_of(3.02), Verdict::reference);
-  EXPECT_EQ(verdict_of(6), Verdict::neither);
-  EXPECT_EQ(verdict_of(std::nullopt), Verdict::undecided);
+  EXPECT_EQ(verdict_of(4), Ruling::table);
+  EXPECT_EQ(verdict_of(3.02), Ruling::reference);
+  EXPECT_EQ(verdict_of(6), Ruling::neither);
+  EXPECT_EQ(verdict_of(std::nullopt), Ruling::undecided);
 }
 
 TEST(Comparison, RanksByCertainDifferenceAndSumsUpEachIsaSet) {
