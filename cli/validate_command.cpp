@@ -11,6 +11,7 @@
 #include "cli/form_options.h"
 #include "cli/host_options.h"
 #include "cli/progress.h"
+#include "cli/reproducers.h"
 #include "cli/validation_view.h"
 #include "instr_db/catalogue.h"
 #include "instr_db/table_store.h"
@@ -37,8 +38,8 @@ struct TableStack {
   }
 };
 
-TableStack measured_on_host(const std::set<std::string_view>& names, const Arguments& arguments) {
-  HostSession session(host_options_of(arguments));
+TableStack measured_on_host(HostSession& session, const std::set<std::string_view>& names,
+                            bool ports) {
   std::vector<const Form*> forms;
   for (const std::string_view name : names) {
     if (const Form* form = find_form(name)) forms.push_back(form);
@@ -46,7 +47,7 @@ TableStack measured_on_host(const std::set<std::string_view>& names, const Argum
   ProgressLine progress(forms.size());
   std::vector<Table> tables;
   tables.push_back(measure_forms(session.sampler(), forms,
-                                 {.ports = !arguments.has("--no-ports"),
+                                 {.port_map = ports ? session.port_map() : nullptr,
                                   .keep_going =
                                       [&](std::size_t done) {
                                         progress.show(done);
@@ -83,7 +84,7 @@ class Validator {
     if (host_is_reference) {
       std::set<std::string_view> names;
       for (const SourcedEntry& sourced : subject_.entries) names.insert(sourced.entry->form);
-      reference_ = measured_on_host(names, arguments_);
+      reference_ = measured_on_host(host(), names, !arguments_.has("--no-ports"));
     }
     CrossCheck check = check_of(subject_);
     if (check.forms == 0)
@@ -107,10 +108,20 @@ class Validator {
     return report;
   }
 
-  [[nodiscard]] const TableStack& subject() const { return subject_; }
-  [[nodiscard]] const TableStack& reference() const { return reference_; }
+  std::vector<std::string> write_reproducers_of(const ValidationReport& report,
+                                                const std::filesystem::path& folder) {
+    const std::string& uarch = subject_.tables.front().uarch;
+    const bool runs_here = host_is_x86_64 && host_cpu().uarch.name == uarch;
+    return write_reproducers(folder, report,
+                             {subject_.entries, reference_.entries, runs_here ? &host() : nullptr,
+                              arguments_.text("--llvm-mca")});
+  }
 
  private:
+  HostSession& host() {
+    if (!host_) host_.emplace(host_options_of(arguments_));
+    return *host_;
+  }
   void add_reference(const std::string& name) {
     const std::string& uarch = subject_.tables.front().uarch;
     if (to_lower(name) == "host") {
@@ -169,7 +180,7 @@ class Validator {
     if (discrepancies.empty()) return;
     std::set<std::string_view> disputed;
     for (const Discrepancy& item : discrepancies) disputed.insert(item.form);
-    referee_ = measured_on_host(disputed, arguments_);
+    referee_ = measured_on_host(host(), disputed, !arguments_.has("--no-ports"));
     add_verdicts(discrepancies, subject_.entries, reference_.entries, referee_.entries, margins_);
   }
 
@@ -178,6 +189,7 @@ class Validator {
   FormFilter wanted_;
   Margins margins_;
   bool asks_host_ = false;
+  std::optional<HostSession> host_;
   TableStack subject_;
   TableStack baseline_;
   TableStack reference_;
@@ -187,7 +199,10 @@ class Validator {
 ExitStatus validate_table(const Arguments& arguments) {
   const Output output(arguments);
   Validator validator(arguments);
+  const auto folder = arguments.text("--reproducers");
+  if (folder) prepare_reproducer_folder(*folder);
   ValidationReport report = validator.run();
+  if (folder) report.reproducers = validator.write_reproducers_of(report, *folder);
   output.write(
       validation_view(report, output.format(), rows_wanted(arguments, usual_findings_shown)));
   const bool table_is_right = std::ranges::all_of(
@@ -208,6 +223,9 @@ Command validate_command() {
        .value_name = "PERCENT",
        .minimum = 0,
        .maximum = 100},
+      {"--reproducers", Takes::text, "Write an assembly file for each finding to this folder",
+       "DIR"},
+      {"--llvm-mca", Takes::text, "The llvm-mca for reproducers; by default the newest", "FILE"},
       {"--no-ports", Takes::nothing, "Leave out ports and uops when measuring, which is faster"}};
   std::ranges::copy(row_count_parameters(), std::back_inserter(options));
   return {
@@ -219,7 +237,7 @@ Command validate_command() {
       .examples = {"uopscope validate zen4:uops.info",
                    "uopscope validate zen4:llvm --against zen4:published",
                    "uopscope validate patched.json --against zen4:published --baseline zen4:llvm",
-                   "uopscope validate zen3:llvm --against host --isa avx2"},
+                   "uopscope validate zen3:llvm --against host --reproducers bugs"},
       .parameters = with_host_parameters(with_form_parameters(
           {table_parameter("TABLE", "A file, or a name such as zen4:llvm")}, options)),
       .action = validate_table};

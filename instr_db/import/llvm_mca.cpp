@@ -95,16 +95,13 @@ std::string LlvmMca::run(std::string_view cpu, std::vector<std::string> options,
 }
 
 double LlvmMca::cycles_per_iteration(std::string_view cpu, std::string_view assembly) const {
-  // The difference between two runs leaves out filling and draining the pipeline.
-  constexpr int iterations = 100;
-  const auto total_cycles = [&](int count) {
-    const std::string report = run(
-        cpu, {fmt::format("-iterations={}", count), "-all-views=false", "-summary-view"}, assembly);
-    const auto cycles = parse_number(word_after_label(report, "Total Cycles:"));
-    if (!cycles) throw Error(ExitStatus::failed, program_.native() + " printed no total of cycles");
-    return *cycles;
-  };
-  return (total_cycles(2 * iterations) - total_cycles(iterations)) / iterations;
+  const std::string report = run(
+      cpu,
+      {fmt::format("-iterations={}", simulated_iterations), "-all-views=false", "-summary-view"},
+      assembly);
+  const auto cycles = parse_number(word_after_label(report, "Total Cycles:"));
+  if (!cycles) throw Error(ExitStatus::failed, program_.native() + " printed no total of cycles");
+  return *cycles / simulated_iterations;
 }
 
 }  // namespace uopscope

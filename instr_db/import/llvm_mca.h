@@ -13,6 +13,9 @@ namespace uopscope {
 // An installed llvm-mca.
 class LlvmMca {
  public:
+  // Enough for filling the pipeline to cost little.
+  static constexpr int simulated_iterations = 300;
+
   // The program at `path`, or the newest on PATH. Throws if there is none of version 19 or later.
   explicit LlvmMca(const std::optional<std::filesystem::path>& path);
 

@@ -95,7 +95,7 @@ TEST(LlvmImport, ReadsTheRealModelOfZen3) {
                                           {},
                                           {{"llvm_opcode", "VPSADBWYrr"}}}));
   EXPECT_GT(table.forms.size(), 3000U);
-  EXPECT_NEAR(mca.cycles_per_iteration("znver3", "imul %rax, %rax"), 3, 0.01);
+  EXPECT_NEAR(mca.cycles_per_iteration("znver3", "imul %rax, %rax"), 3, 0.02);
   EXPECT_THAT([&] { return mca.cycles_per_iteration("znver99", "nop"); },
               fails_with(ExitStatus::bad_input, "no model of 'znver99'"));
 }
