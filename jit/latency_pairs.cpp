@@ -31,7 +31,12 @@ std::vector<End> inputs_of(const Form& form) {
   std::vector<End> inputs;
   for (std::size_t i = 0; i < form.operands.size(); ++i) {
     const Operand& operand = form.operands[i];
-    if (carries_data(form, operand) && is_true_input(form, {Part::value, i})) {
+    // As with `cbw`, whose ax adds nothing to its input al.
+    const bool repeats_an_input =
+        !operand.read && std::ranges::any_of(form.operands, [&](const Operand& other) {
+          return other.read && other.is_register() && overlap(other.fixed, operand.fixed);
+        });
+    if (carries_data(form, operand) && is_true_input(form, {Part::value, i}) && !repeats_an_input) {
       inputs.push_back({Part::value, i});
     }
     if (operand.implicit || (!operand.is_memory() && operand.kind != OperandKind::address))

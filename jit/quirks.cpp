@@ -33,7 +33,7 @@ constexpr auto quirk_table = std::to_array<Quirk>({
     {.forms = "xbegin|xend|xabort", .skip = "works only as part of a transaction"},
     {.forms = "incssp*|rstorssp|saveprevssp|wrss*", .skip = "needs a shadow stack"},
     {.forms = "clui|stui|testui|senduipi", .skip = "needs user interrupts, which Linux leaves off"},
-    {.forms = "enqcmd", .skip = "needs a device's work queue"},
+    {.forms = "enqcmd*", .skip = "needs a device's work queue"},
     {.forms = "bnd*", .skip = "needs MPX, which Linux leaves off"},
     {.forms = "tdp*|tile*|ldtilecfg|sttilecfg",
      .skip = "needs AMX tile state, which is not set up"},

@@ -22,6 +22,10 @@ foreach(layer support instr_db jit analysis bench cli)
   set_tests_properties(${layer} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" TIMEOUT 900)
 endforeach()
 
+# This one follows the dependencies of over 100,000 kernels.
+set_source_files_properties(jit/dataflow.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                            SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS $<$<NOT:$<CONFIG:None>>:-O2>)
+
 if(TARGET cli_tests)
   add_dependencies(cli_tests uopscope)
 endif()
