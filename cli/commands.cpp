@@ -5,6 +5,7 @@ namespace uopscope {
 std::vector<Command> all_commands() {
   std::vector<Command> commands;
   commands.push_back(measure_command());
+  commands.push_back(run_command());
   commands.push_back(classify_command());
   commands.push_back(list_command());
   commands.push_back(doctor_command());

@@ -11,6 +11,7 @@ namespace uopscope {
 
 // Each of these is defined in cli/<name>_command.cpp.
 [[nodiscard]] Command measure_command();
+[[nodiscard]] Command run_command();
 [[nodiscard]] Command classify_command();
 [[nodiscard]] Command list_command();
 [[nodiscard]] Command doctor_command();
