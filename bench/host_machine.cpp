@@ -11,6 +11,7 @@
 #include <cmath>
 #include <csignal>
 #include <cstring>
+#include <mutex>
 
 #include "bench/host.h"
 #include "bench/memory/memory_limit.h"
@@ -76,6 +77,9 @@ double HostMachine::huge_page_share() const {
 }
 
 void HostMachine::start_worker() {
+  // Were another thread to fork now, its worker would hold this one's socket open for ever.
+  static std::mutex forking;
+  const std::scoped_lock alone(forking);
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw_system_error("cannot connect to a worker process");

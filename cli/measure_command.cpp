@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "bench/measure_forms.h"
+#include "bench/parallel_sweep.h"
 #include "cli/commands.h"
 #include "cli/evidence_view.h"
 #include "cli/figure_view.h"
@@ -77,21 +77,23 @@ void warn_of_unstable_figures(const Table& table, const Sampler& sampler) {
                   100 * sampler.contended_share(), counted(unstable, "form")));
 }
 
-Measurements measure_with_progress(HostSession& session, const std::vector<const Form*>& forms,
+Measurements measure_with_progress(HostSession& session, const HostOptions& host,
+                                   const std::vector<const Form*>& forms,
                                    const Arguments& arguments) {
   const bool wants_ports = !arguments.has("--no-ports");
   if (wants_ports && session.port_map() == nullptr) {
     print_warning(fmt::format("ports and uops are left out: {}.", no_ports_reason));
   }
   ProgressLine progress(forms.size());
-  return measure_forms(session.sampler(), forms,
-                       {.port_map = wants_ports ? session.port_map() : nullptr,
-                        .extra_events = arguments.all("--events"),
-                        .keep_evidence = arguments.has("--explain"),
-                        .keep_going = [&](std::size_t done) {
-                          progress.show(done);
-                          return !InterruptWatch::interrupted();
-                        }});
+  return measure_on_cores(session, host,
+                          static_cast<std::size_t>(arguments.integer("--jobs").value_or(1)), forms,
+                          {.port_map = wants_ports ? session.port_map() : nullptr,
+                           .extra_events = arguments.all("--events"),
+                           .keep_evidence = arguments.has("--explain"),
+                           .keep_going = [&](std::size_t done) {
+                             progress.show(done);
+                             return !InterruptWatch::interrupted();
+                           }});
 }
 
 void write_measurements(const Output& output, const Measurements& measured,
@@ -163,7 +165,7 @@ ExitStatus measure_command_action(const Arguments& arguments) {
                 "there is no interrupted sweep to resume; give the same -o FILE as before");
   }
 
-  Measurements measured = measure_with_progress(session, forms, arguments);
+  Measurements measured = measure_with_progress(session, host_options, forms, arguments);
   measured.table.source = session.source();
   const std::vector<std::string> pending = measured.table.pending;
   merge_into(table, std::move(measured.table));
@@ -201,6 +203,12 @@ Command measure_command() {
                {"--explain", Takes::nothing, "Show each figure's kernels, samples and arithmetic"},
                {"--events", Takes::list, "Count these hardware events too, as libpfm4 names them",
                 "EVENT"},
+               {.name = "--jobs",
+                .takes = Takes::integer,
+                .help = "Spread the forms over this many physical cores",
+                .value_name = "N",
+                .minimum = 1,
+                .maximum = 4096},
                {"--save", Takes::nothing, "Add the figures to your stored table of this CPU"},
                {"--resume", Takes::nothing, "Finish an interrupted run"}})),
       .action = measure_command_action};
