@@ -23,7 +23,7 @@ class CheckedSide {
  public:
   explicit CheckedSide(std::span<const SourcedEntry> entries) {
     for (const SourcedEntry& sourced : entries) {
-      entries_.emplace(sourced.entry->form, sourced.entry);
+      entries_.emplace(sourced.entry->form, sourced);
       const auto [usage, is_new] = usages_.try_emplace(sourced.entry->figures.ports);
       if (!is_new) continue;
       usage->second = parse_port_usage(usage->first);
@@ -33,15 +33,16 @@ class CheckedSide {
 
   [[nodiscard]] const Entry* find(std::string_view form) const {
     const auto found = entries_.find(form);
-    return found == entries_.end() ? nullptr : found->second;
+    return found == entries_.end() ? nullptr : found->second.entry;
   }
+  [[nodiscard]] const Table& table_of(const Entry& entry) const { return *entries_.at(entry.form).table; }
   [[nodiscard]] const std::optional<PortUsage>& usage_of(const Entry& entry) const {
     return usages_.at(entry.figures.ports);
   }
   [[nodiscard]] bool records(const std::string& unit) const { return units_.contains(unit); }
 
  private:
-  std::unordered_map<std::string_view, const Entry*> entries_;
+  std::unordered_map<std::string_view, SourcedEntry> entries_;
   std::unordered_map<std::string_view, std::optional<PortUsage>> usages_;
   std::set<std::string> units_;
 };
@@ -61,6 +62,19 @@ bool is_memory_port_set(const PortSet& set) {
 PortUsage computing_part(PortUsage usage) {
   std::erase_if(usage, [](const PortTerm& term) { return is_memory_port_set(term.set); });
   return usage;
+}
+
+// Timing counts dispatch slots, which is not quite what others count.
+FigureRange uop_range(double count, const Table& table, const Table& other, const Form* form) {
+  constexpr double fewest_microcoded = 3;
+  if (table.source.method != "clock" || form == nullptr) return {count};
+  // AMD retires as one op, and so publishes as one, some that take two slots.
+  const bool may_retire_as_one = std::ranges::any_of(form->operands, [&](const Operand& operand) {
+    return operand.is_memory() && operand.read && (operand.written || form->category == "CMOV");
+  });
+  if (may_retire_as_one && other.source.kind == SourceKind::published) return {std::min(count, 1.0), count};
+  // The switch to microcode wastes slots.
+  return {std::min(count, fewest_microcoded), count};
 }
 
 class FormCrossCheck {
@@ -147,7 +161,9 @@ class FormCrossCheck {
     for (const auto count : {&Uops::executed, &Uops::slots}) {
       const std::optional<double> a = a_.figures.uops.*count;
       const std::optional<double> b = b_.figures.uops.*count;
-      if (a && b) return figure_claims({*a}, {*b}, margins_.uops);
+      if (!a || !b) continue;
+      return figure_claims(uop_range(*a, side_a_.table_of(a_), side_b_.table_of(b_), form_),
+                           uop_range(*b, side_b_.table_of(b_), side_a_.table_of(a_), form_), margins_.uops);
     }
     return std::nullopt;
   }

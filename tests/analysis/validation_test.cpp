@@ -3,6 +3,8 @@
 #include "analysis/comparison.h"
 #include "analysis/cross_check.h"
 #include "analysis/self_check.h"
+#include "analysis/telling_mix.h"
+#include "instr_db/catalogue.h"
 
 namespace uopscope {
 namespace {
@@ -110,6 +112,34 @@ TEST(CrossCheck, ComparesOnlyThePortsThatBothRecord) {
   EXPECT_THAT(disputes_between(ports("2*FP01", 1), ports("1*FP01", 1)), IsEmpty());
   EXPECT_THAT(disputes_between(ports("2*FP0123+1*LD012", 0.5), ports("1*FP01", 0.5)),
               ElementsAre(HasSubstr("2*FP0123 in place of 1*FP01")));
+}
+
+TEST(CrossCheck, KnowsWhereTimingCountsMoreSlotsThanUopsRetire) {
+  const auto disputes = [](const char* form, double published, double timed) {
+    std::vector<Table> measured = one_table({{form, {.uops = {timed}}}}, "zen4", SourceKind::measured);
+    measured[0].source.method = "clock";
+    return check_against(best_entries(one_table({{form, {.uops = {published}}}})), best_entries(measured), {}).discrepancies.size();
+  };
+  EXPECT_EQ(disputes("add m64, r64", 1, 2), 0U);
+  EXPECT_EQ(disputes("add r64, r64", 1, 2), 1U);
+  EXPECT_EQ(disputes("phaddd xmm, xmm", 4, 7), 0U);
+  EXPECT_EQ(disputes("phaddd xmm, xmm", 1, 7), 1U);
+}
+
+TEST(TellingMix, FindsACompanionOnWhichEqualThroughputsPart) {
+  const auto with = [](const char* ports) {
+    return one_table({{"vpsadbw ymm, ymm, ymm", {.throughput = {0.5}, .ports = ports}},
+                      {"imul r64, r64", {.throughput = {1}, .ports = "1*ALU1"}},
+                      {"vaddps ymm, ymm, ymm", {.throughput = {0.5}, .ports = "1*FP23"}}});
+  };
+  const auto model = with("2*FP0123");
+  const auto truth = with("1*FP01");
+  const auto mixes = TellingMixFinder(best_entries(model), best_entries(truth), 6)
+      .mixes_for(form_named("vpsadbw ymm, ymm, ymm"), model[0].forms[0].figures, truth[0].forms[0].figures);
+  ASSERT_EQ(mixes.size(), 1U);
+  EXPECT_EQ(mixes[0].companion->name, "vaddps ymm, ymm, ymm");
+  EXPECT_EQ(mixes[0].cycles_a, 0.75);
+  EXPECT_EQ(mixes[0].cycles_b, 0.5);
 }
 
 TEST(CrossCheck, MakesOneFindingOfOneModelEntry) {

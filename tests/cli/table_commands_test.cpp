@@ -158,6 +158,28 @@ TEST_F(TableCommands, RefusesToJudgeAnotherCpusTableHere) {
   EXPECT_THAT(result.err, HasSubstr(std::string("the table is for ") + other));
 }
 
+TEST_F(TableCommands, WritesAChainAndAMixAsReproducers) {
+  const auto with = [&](const char* name, double latency, const char* ports) {
+    return table_file(name, "conroe", {{"psadbw xmm, xmm", {{{.cycles = latency}}, {0.5}, {}, ports}},
+                                     {"addps xmm, xmm", {.throughput = {0.5}, .ports = "1*FP23"}}});
+  };
+  const auto report = nlohmann::json::parse(output_of({"validate", with("a.json", 4, "2*FP0123"), "--against",
+      with("b.json", 3, "1*FP01"), "--reproducers", folder / "bugs", "--format", "json"}, 4));
+  ASSERT_EQ(report.at("findings").size(), 2U);
+  EXPECT_THAT(read_file(report["findings"][0].at("reproducer")),
+              AllOf(HasSubstr("latency 4, against 3"), HasSubstr("$ uopscope run -f 001-latency-psadbw-xmm-xmm.s"),
+                    HasSubstr("-mcpu=core2"), HasSubstr("\npsadbw xmm")));
+  EXPECT_THAT(read_file(report["findings"][1].at("reproducer")), AllOf(HasSubstr("\npsadbw xmm"), HasSubstr("\naddps xmm")));
+}
+
+TEST_F(TableCommands, FindsAFigureThatNoCoreHasByMeasuring) {
+  if (!host_is_x86_64) GTEST_SKIP();
+  const std::string table = table_file("t.json", host_cpu().uarch.name.c_str(), {{"add r64, r64", {{{.cycles = 40}}}}});
+  const ProgramResult result = run({"validate", table, "--against", "host", "--no-ports"});
+  // On a core that is never quiet, nothing settles and so nothing is claimed.
+  EXPECT_THAT(result.out, HasSubstr(result.exit_status == 4 ? ":host is right" : "no findings")) << result.err;
+}
+
 TEST(FigureView, MarksEveryFigureThatIsNotPlain) {
   const Entry entry{
       "mov r64, r64",
