@@ -1,12 +1,12 @@
 #include "analysis/telling_mix.h"
 
 #include <algorithm>
+#include <array>
 #include <set>
 #include <unordered_map>
 
 #include "analysis/figure_ranges.h"
 #include "instr_db/catalogue.h"
-#include "instr_db/port_usage.h"
 
 namespace uopscope {
 namespace {
@@ -33,23 +33,31 @@ bool can_accompany(const Form& companion, const Form& form) {
          (own == VectorStyle::legacy && other != VectorStyle::extended);
 }
 
-// Its instances are independent with few registers, and need no helpers.
+// Its instances are independent with few registers, and need no helpers. Stores serve for the
+// pipes that no computation uses.
 bool is_simple_companion(const Form& form) {
   const auto is_simple = [&](const Operand& operand) {
     if (operand.kind == OperandKind::immediate) return operand.bits == 8;
     return operand.is_register() && !operand.fixed.exists() && operand.bits >= 32 &&
            operand.file() == form.operands[0].file();
   };
+  if (form.name == "movaps m128, xmm" || form.name == "vmovaps m128, xmm") return true;
   return form.operands.size() > 1 && std::ranges::all_of(form.operands, is_simple) &&
          form.flags_read == 0 && form.encoding != Encoding::evex &&
          vector_style_of(form) != VectorStyle::mmx && vector_style_of(form) != VectorStyle::x87;
 }
 
-bool is_limited_by_one_uop(const Entry& entry) {
-  const auto usage = parse_port_usage(entry.figures.ports);
-  const auto cycles = throughput_range(entry);
-  return usage && uop_count(*usage) == 1 && cycles && cycles->is_exact() &&
-         Margin{0.02, 0.05}.covers(cycles->low, implied_throughput(*usage));
+// The ports of the one uop that both give the form. Sources name a store's other ports differently.
+std::optional<PortSet> agreed_single_uop(const Form& form, const Figures& a, const Figures& b) {
+  PortUsage usage = parse_port_usage(a.ports).value_or(PortUsage());
+  const PortUsage other = parse_port_usage(b.ports).value_or(PortUsage());
+  if (usage != other && !form.operands[0].is_memory()) return std::nullopt;
+  std::erase_if(usage, [&](const PortTerm& term) { return std::ranges::count(other, term) == 0; });
+  return uop_count(usage) == 1 ? std::optional(usage[0].set) : std::nullopt;
+}
+
+double contrast_of(const TellingMix& mix) {
+  return std::max(mix.cycles_a, mix.cycles_b) / std::min(mix.cycles_a, mix.cycles_b);
 }
 
 }  // namespace
@@ -57,52 +65,54 @@ bool is_limited_by_one_uop(const Entry& entry) {
 TellingMixFinder::TellingMixFinder(std::span<const SourcedEntry> a, std::span<const SourcedEntry> b,
                                    int dispatch_width)
     : dispatch_width_(dispatch_width) {
+  constexpr Margin same_throughput{0.02, 0.05};
   std::unordered_map<std::string_view, const Entry*> others;
   for (const SourcedEntry& sourced : b) others.emplace(sourced.entry->form, sourced.entry);
   for (const auto& [entry, table] : a) {
     const Form* form = find_form(entry->form);
     const auto other = others.find(entry->form);
     if (form == nullptr || other == others.end() || !is_simple_companion(*form)) continue;
-    if (entry->figures.ports == other->second->figures.ports && is_limited_by_one_uop(*entry) &&
-        is_limited_by_one_uop(*other->second)) {
-      companions_.push_back({form, entry->figures.ports});
+    const auto ports = agreed_single_uop(*form, entry->figures, other->second->figures);
+    const auto cycles = throughput_range(*entry);
+    const auto other_cycles = throughput_range(*other->second);
+    if (ports && cycles && other_cycles && same_throughput.covers(cycles->high, other_cycles->high) &&
+        (form->operands[0].is_memory() || same_throughput.covers(cycles->high, 1.0 / ports->size()))) {
+      companions_.push_back({form, *ports, cycles->high});
     }
   }
   // One for each set of ports and style is enough; one that only writes its destination is best.
-  std::ranges::stable_sort(companions_, {},
-                           [](const Companion& each) { return each.form->operands[0].read; });
+  std::ranges::stable_sort(companions_, {}, [](const Companion& each) { return each.form->operands[0].read; });
   std::set<std::pair<std::string, VectorStyle>> seen;
   std::erase_if(companions_, [&](const Companion& each) {
-    return !seen.emplace(each.ports, vector_style_of(*each.form)).second;
+    return !seen.emplace(to_string(each.ports), vector_style_of(*each.form)).second;
   });
+}
+
+double TellingMixFinder::cycles_of(const Figures& figures, int instances, const Companion& companion, int companions) const {
+  PortUsage usage = parse_port_usage(figures.ports).value_or(PortUsage());
+  for (PortTerm& term : usage) term.uops *= instances;
+  usage.push_back({companions, companion.ports});
+  return std::max({implied_throughput(usage), companions * companion.cycles,
+                   instances * cycles_per_instruction(figures.throughput).value_or(0),
+                   (instances * figures.uops.slots.value_or(1) + companions) / dispatch_width_});
 }
 
 std::vector<TellingMix> TellingMixFinder::mixes_for(const Form& form, const Figures& a,
                                                     const Figures& b) const {
-  constexpr int most_companions = 4;
-  constexpr double telling_factor = 1.1;
-  const auto factor = [](const TellingMix& mix) {
-    return std::max(mix.cycles_a, mix.cycles_b) / std::min(mix.cycles_a, mix.cycles_b);
-  };
+  constexpr auto proportions = std::to_array<std::pair<int, int>>({{1, 1}, {1, 2}, {2, 1}, {1, 3}, {1, 4}});
+  constexpr double telling_contrast = 1.1;
   std::vector<TellingMix> mixes;
   for (const Companion& companion : companions_) {
     if (!can_accompany(*companion.form, form)) continue;
-    const PortSet set = parse_port_usage(companion.ports).value_or(PortUsage(1))[0].set;
     TellingMix best{.cycles_a = 1, .cycles_b = 1};
-    for (int count = 1; count <= most_companions; ++count) {
-      const auto cycles_by = [&](const Figures& figures) {
-        PortUsage usage = parse_port_usage(figures.ports).value_or(PortUsage());
-        usage.push_back({count, set});
-        return std::max({implied_throughput(usage),
-                         cycles_per_instruction(figures.throughput).value_or(0),
-                         (figures.uops.slots.value_or(1) + count) / dispatch_width_});
-      };
-      const TellingMix mix{companion.form, count, cycles_by(a), cycles_by(b)};
-      if (factor(mix) > factor(best)) best = mix;
+    for (const auto& [instances, companions] : proportions) {
+      const TellingMix mix{companion.form, instances, companions, cycles_of(a, instances, companion, companions),
+                           cycles_of(b, instances, companion, companions)};
+      if (contrast_of(mix) > contrast_of(best)) best = mix;
     }
-    if (factor(best) >= telling_factor) mixes.push_back(best);
+    if (contrast_of(best) >= telling_contrast) mixes.push_back(best);
   }
-  std::ranges::stable_sort(mixes, std::greater(), factor);
+  std::ranges::stable_sort(mixes, std::greater(), contrast_of);
   return mixes;
 }
 

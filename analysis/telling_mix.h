@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "instr_db/form.h"
+#include "instr_db/port_usage.h"
 #include "instr_db/table_entries.h"
 
 // Two tables can put a form on different ports and still give it one throughput: 2*FP0123 and
@@ -13,8 +14,10 @@ namespace uopscope {
 
 struct TellingMix {
   const Form* companion = nullptr;
-  int companions = 0;  // For each instance of the form.
-  // Cycles for one instance and its companions, by each table.
+  // A group is this many of the form and of the companion.
+int instances = 0;
+int companions = 0;
+  // Cycles for one group, by each table.
   double cycles_a = 0;
   double cycles_b = 0;
 };
@@ -32,8 +35,11 @@ class TellingMixFinder {
  private:
   struct Companion {
     const Form* form;
-    std::string ports;
-  };
+    PortSet ports;
+double cycles;
+};
+
+[[nodiscard]] double cycles_of(const Figures& figures, int instances, const Companion& companion, int companions) const;
 
   std::vector<Companion> companions_;
   int dispatch_width_;

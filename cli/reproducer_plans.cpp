@@ -52,10 +52,10 @@ class ReproducerPlanner {
         [&] { return plan_stream(form_, target_, {.max_instances = reproducer_instances}); });
   }
 
-  void add_mix(const Form& companion, int count, const std::string& remark) {
-    const std::array<MixPart, 2> parts{{{&form_, 1}, {&companion, count}}};
-    add(fmt::format("a stream in which each instance comes with {} of `{}`{}", count,
-                    companion.name, remark),
+  void add_mix(int instances, const Form& companion, int count, const std::string& remark) {
+    const std::array<MixPart, 2> parts{{{&form_, instances}, {&companion, count}}};
+    add(fmt::format("a stream with {} for every {} of `{}`{}", instances, count, companion.name,
+                    remark),
         [&] { return plan_mix(parts, target_, {.max_instances = reproducer_instances}); });
   }
 
@@ -97,7 +97,7 @@ std::vector<ReproducerPlan> plan_reproducers(const Discrepancy& discrepancy, con
     for (const TellingMix& mix : mixes.mixes_for(*form, own, other)) {
       if (planner.plans.size() == most_mixes_tried) break;
       planner.add_mix(
-          *mix.companion, mix.companions,
+          mix.instances, *mix.companion, mix.companions,
           fmt::format(". For each such group the table implies {} cycles, and the reference {}",
                       short_figure(mix.cycles_a), short_figure(mix.cycles_b)));
     }
@@ -108,7 +108,8 @@ std::vector<ReproducerPlan> plan_reproducers(const Discrepancy& discrepancy, con
     const double cycles = std::max(cycles_per_instruction(own.throughput).value_or(1),
                                    cycles_per_instruction(other.throughput).value_or(1));
     const double nops = std::clamp(std::ceil(cycles * uarch.core.dispatch_width), 1.0, most_nops);
-    planner.add_mix(form_named("nop"), static_cast<int>(nops), ", which make dispatch the limit");
+    planner.add_mix(1, form_named("nop"), static_cast<int>(nops),
+                    ", which make dispatch the limit");
   }
   planner.add_stream();
   return std::move(planner.plans);

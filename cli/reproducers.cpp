@@ -29,7 +29,8 @@ struct Reproducer {
   ToolResult host;
   ToolResult model;
 
-  [[nodiscard]] double contrast() const {
+  [[nodiscard]] bool shows_nothing() const { return contrast() > 0 && contrast() < 1.05; }
+[[nodiscard]] double contrast() const {
     if (!host.cycles || !model.cycles) return 0;
     return std::max(*host.cycles, *model.cycles) / std::min(*host.cycles, *model.cycles);
   }
@@ -102,7 +103,8 @@ class ReproducerWriter {
                item.opcode.empty() ? "" : " (" + item.opcode + ")", describe_discrepancy(item),
                report_.table, report_.reference.empty() ? "the table itself" : report_.reference,
                counted(finding.size(), "form"), item.cause)) +
-           as_assembly_comment("The code is " + reproducer.description + ".") + "#\n" +
+           as_assembly_comment("The code is " + reproducer.description + "." +
+ (reproducer.shows_nothing() ? " Both tools give it about the same time, so it does not show the finding by itself." : "")) + "#\n" +
            as_assembly_comment("$ uopscope run -f " + name) + result_line(reproducer.host) +
            as_assembly_comment(
                fmt::format("$ {} -mcpu={} -iterations={} {}",

@@ -3,6 +3,7 @@
 
 #include "instr_db/table_json.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace uopscope {
 namespace {
@@ -165,7 +166,7 @@ Entry read_json_entry(const JsonField& object, std::string_view form) try {
 
 SourceKind read_json_source_kind(std::string_view name) {
   for (const SourceKind kind : {SourceKind::measured, SourceKind::published, SourceKind::model}) {
-    if (name == name_of(kind)) return kind;
+    if (to_lower(trim(name)) == name_of(kind)) return kind;
   }
   throw Error(ExitStatus::bad_input,
               fmt::format("the source's kind is '{}', not measured, published or model", name));

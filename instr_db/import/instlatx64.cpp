@@ -130,7 +130,9 @@ class DumpImporter {
     }
     ++imported_.matched;
     previous_ = form;
-    place(*form, *name, figures_in(row, RowReader(imported_, where)), line);
+    const bool is_chain =
+        !name->destination_is_apart || (!form->operands.empty() && form->operands[0].read);
+    place(*form, *name, figures_in(row, is_chain, RowReader(imported_, where)), line);
   }
 
   Imported finish() && {
@@ -152,13 +154,12 @@ class DumpImporter {
     return nullptr;
   }
 
-  static Figures figures_in(const DumpRow& row, const RowReader& reader) {
+  // Where no instance waits for the last, AIDA64 prints the throughput as the latency.
+  static Figures figures_in(const DumpRow& row, bool is_chain, const RowReader& reader) {
+    constexpr double shortest_chain = 0.85;
     Figures figures{.throughput = {reader.throughput("T", cycles_in_dump_field(row.throughput))}};
-    if (const auto cycles = reader.figure("L", cycles_in_dump_field(row.latency))) {
-      // Where the chain carries no dependency, AIDA64 prints the throughput as the latency.
-      constexpr double shortest_chain = 0.85;
-      figures.latency.push_back({.cycles = cycles, .upper_bound = *cycles < shortest_chain});
-    }
+    const auto cycles = reader.figure("L", cycles_in_dump_field(row.latency));
+    if (is_chain && cycles >= shortest_chain) figures.latency.push_back({.cycles = cycles});
     return figures;
   }
 

@@ -54,6 +54,7 @@ class AidaNameParser {
     if (numbers_.size() > 1) {
       const bool same = numbers_.back() == numbers_[numbers_.size() - 2];
       name_.registers = same ? RegisterChoice::same : RegisterChoice::distinct;
+      name_.destination_is_apart = numbers_.rfind(numbers_[0]) == 0;
     }
     return name_;
   }

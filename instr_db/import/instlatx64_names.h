@@ -18,6 +18,8 @@ struct AidaName {
   // What sets the row apart from the plain form, if anything: "x/1.0f", "misaligned by 4".
   std::string special_case;
   RegisterChoice registers = RegisterChoice::unstated;
+  // The first register's number is that of no other operand.
+  bool destination_is_apart = false;
 };
 
 // Nothing for a row that times several instructions together.

@@ -147,8 +147,7 @@ TEST(DumpImport, NeverLetsASpecialRowOverwriteThePlainForm) {
     return ElementsAre(Variant{name, std::move(figures)});
   };
   EXPECT_EQ(entry("xor r32, r32").figures, (Figures{{{.cycles = 1}}, {0.25}}));
-  EXPECT_THAT(entry("xor r32, r32").variants,
-              only_variant("same register", {{{.cycles = 0.3, .upper_bound = true}}, {0.2}}));
+  EXPECT_THAT(entry("xor r32, r32").variants, only_variant("same register", {{}, {0.2}}));
   EXPECT_EQ(entry("movups xmm, m128").figures, (Figures{{}, {0.5}}));
   EXPECT_THAT(entry("movups xmm, m128").variants, only_variant("at offset 4", {{}, {1}}));
   EXPECT_EQ(entry("divps xmm, xmm").figures, (Figures{{{.cycles = 11}}, {3}}));
