@@ -229,7 +229,12 @@ std::optional<WrittenInstruction> parse_written_instruction(std::string_view tex
   text = text.substr(0, text.find_first_of(";#"));
   if (text.size() > longest_written_instruction) return std::nullopt;
   WrittenInstruction written;
-  const auto plain = without_decorations(to_lower(text), written);
+  std::string lower = to_lower(text);
+  // Names copied from a web page have no-break spaces.
+  constexpr std::string_view no_break_space = "\u00A0";
+  while (contains(lower, no_break_space))
+    lower.replace(lower.find(no_break_space), no_break_space.size(), " ");
+  const auto plain = without_decorations(lower, written);
   if (!plain) return std::nullopt;
   std::string_view rest = *plain;
   std::string_view name = take_name_word(rest);

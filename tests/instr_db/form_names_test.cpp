@@ -82,7 +82,7 @@ TEST(FormNames, ReadsConcreteInstructions) {
            {"fadd st, st(2)", "fadd st0, st"},
            {"prefetcht0 byte ptr [rax]", "prefetcht0 m512"},
            {"pushf", "pushfq"},
-{"xchg rax, [rbx]", "xchg m64, r64"},
+           {"xchg rax, [rbx]", "xchg m64, r64"},
            {"not [rax]", "not m8 | not m16 | not m32 | not m64"},
            {"add rax, ebx", ""},
            {"vaddps xmm, xmm, m256", ""},
@@ -112,6 +112,7 @@ TEST(FormNames, ReadsUopsInfoNames) {
            {"MOVSB_REPE", "rep movsb"},
            {"PCMPESTRI64 (XMM, XMM, I8)", "pcmpestriq xmm, xmm, i8"},
            {"PUSHF", "pushfw"},
+           {"NOT\u00A0(R64)", "not r64"},
        }) {
     EXPECT_EQ(matched_name(text, Dialect::uops_info), form) << text;
   }
