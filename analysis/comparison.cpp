@@ -147,6 +147,19 @@ void keep_comparable_tables(std::vector<Table>& a, std::vector<Table>& b) {
   keep(b, kinds_b);
 }
 
+std::pair<std::span<const Table>, std::span<const Table>> comparable_tables(
+    const std::vector<Table>& a, const std::vector<Table>& b) {
+  const auto part = [](const std::vector<Table>& tables, unsigned kinds) {
+    const auto fits = [&](const Table& table) {
+      return (kind_bit(table.source.kind) & kinds) != 0;
+    };
+    const auto first = std::ranges::find_if(tables, fits);
+    return std::span(first, std::find_if_not(first, tables.end(), fits));
+  };
+  const auto [kinds_a, kinds_b] = comparable_kinds(KindCoverage(a, b));
+  return {part(a, kinds_a), part(b, kinds_b)};
+}
+
 std::optional<double> FigurePair::ratio() const {
   if (!a || !b || !a->is_exact() || !b->is_exact() || a->low <= 0 || b->low <= 0)
     return std::nullopt;

@@ -4,6 +4,7 @@ target_link_libraries(uopscope_cli
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(uopscope_cli PRIVATE UOPSCOPE_VERSION="${PROJECT_VERSION}"
                            UOPSCOPE_DESCRIPTION="${PROJECT_DESCRIPTION}")
+include(report/EmbedPage.cmake)
 
 add_executable(uopscope main.cpp)
 target_link_libraries(uopscope PRIVATE uopscope_cli)

@@ -13,6 +13,7 @@ namespace uopscope {
 [[nodiscard]] Command measure_command();
 [[nodiscard]] Command run_command();
 [[nodiscard]] Command classify_command();
+[[nodiscard]] Command report_command();
 [[nodiscard]] Command list_command();
 [[nodiscard]] Command doctor_command();
 [[nodiscard]] Command merge_command();

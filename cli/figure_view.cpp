@@ -29,16 +29,6 @@ std::string unstable_remark(const std::string& reason) {
   return reason.empty() ? "" : " (unstable: " + reason + ")";
 }
 
-std::string latency_in_words(const Latency& latency) {
-  const std::string remarks =
-      (latency.note.empty() ? "" : " (" + latency.note + ")") + unstable_remark(latency.unstable);
-  if (latency.independent) return "none: independent" + remarks;
-  if (latency.eliminated) return "0: eliminated" + remarks;
-  if (!latency.cycles) return "unknown" + remarks;
-  return (latency.upper_bound ? "at most " : "") + with_spread(latency.cycles, latency.spread) +
-         remarks;
-}
-
 std::string throughput_in_words(const Throughput& throughput, bool from_a_kernel) {
   const std::string bound = throughput.upper_bound ? "at most " : "";
   Phrases phrases;
@@ -94,23 +84,6 @@ void add_figure_facts(Facts& facts, const std::string& prefix, const Figures& fi
 
 std::string marked(const std::string& figure, bool upper_bound, bool unstable) {
   return (upper_bound && !figure.empty() ? "<=" : "") + figure + (unstable ? "?" : "");
-}
-
-// "3", or the fastest and slowest pairs that carry a dependency: "1..<=7".
-std::string latency_range(const Figures& figures) {
-  const bool unstable = std::ranges::any_of(
-      figures.latency, [](const Latency& latency) { return !latency.unstable.empty(); });
-  const Latency* slowest = slowest_latency(figures);
-  const Latency* fastest = nullptr;
-  for (const Latency& latency : figures.latency) {
-    if (!latency.cycles || latency.independent) continue;
-    if (fastest == nullptr || latency.cycles < fastest->cycles) fastest = &latency;
-  }
-  if (fastest == nullptr) return marked("", false, unstable);
-  const std::string high = marked(short_figure(slowest->cycles), slowest->upper_bound, unstable);
-  constexpr double same_figure = 0.25;
-  if (slowest->cycles.value_or(0) - fastest->cycles.value_or(0) < same_figure) return high;
-  return marked(short_figure(fastest->cycles), fastest->upper_bound, false) + ".." + high;
 }
 
 std::string text_about(const std::map<std::string, std::string>& texts, const std::string& key) {
@@ -200,6 +173,37 @@ std::string short_figure(std::optional<double> value) {
   return text;
 }
 
+std::string latency_in_words(const Latency& latency) {
+  const std::string remarks =
+      (latency.note.empty() ? "" : " (" + latency.note + ")") + unstable_remark(latency.unstable);
+  if (latency.independent) return "none: independent" + remarks;
+  if (latency.eliminated) return "0: eliminated" + remarks;
+  if (!latency.cycles) return "unknown" + remarks;
+  return (latency.upper_bound ? "at most " : "") + with_spread(latency.cycles, latency.spread) +
+         remarks;
+}
+
+std::string latency_cell(const Figures& figures) {
+  const bool unstable = std::ranges::any_of(
+      figures.latency, [](const Latency& latency) { return !latency.unstable.empty(); });
+  const Latency* slowest = slowest_latency(figures);
+  const Latency* fastest = nullptr;
+  for (const Latency& latency : figures.latency) {
+    if (!latency.cycles || latency.independent) continue;
+    if (fastest == nullptr || latency.cycles < fastest->cycles) fastest = &latency;
+  }
+  if (fastest == nullptr) return marked("", false, unstable);
+  const std::string high = marked(short_figure(slowest->cycles), slowest->upper_bound, unstable);
+  constexpr double same_figure = 0.25;
+  if (slowest->cycles.value_or(0) - fastest->cycles.value_or(0) < same_figure) return high;
+  return marked(short_figure(fastest->cycles), fastest->upper_bound, false) + ".." + high;
+}
+
+std::string throughput_cell(const Figures& figures) {
+  return marked(figure_cell(cycles_per_instruction(figures.throughput)),
+                figures.throughput.upper_bound, !figures.throughput.unstable.empty());
+}
+
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
@@ -224,9 +228,8 @@ void add_figure_grid(View& view, std::span<const SourcedEntry> entries, bool nam
   for (const auto& [entry, table] : entries) {
     const Figures& figures = entry->figures;
     grid.rows.push_back(
-        {entry->form, name_sources ? label_of(*table) : "", latency_range(figures),
-         marked(figure_cell(cycles_per_instruction(figures.throughput)),
-                figures.throughput.upper_bound, !figures.throughput.unstable.empty()),
+        {entry->form, name_sources ? label_of(*table) : "", latency_cell(figures),
+         throughput_cell(figures),
          short_figure(figures.uops.slots ? figures.uops.slots : figures.uops.executed),
          figures.ports, figures.bottleneck.kind});
   }

@@ -30,6 +30,12 @@ void add_sources(View& view, std::span<const Table* const> tables);
 // "3", "0.5", "3.15": as many decimals as the figure has, up to two. Empty if it is unknown.
 [[nodiscard]] std::string short_figure(std::optional<double> value);
 
+// "3.01 ±0.02", "at most 7.30", "none: independent"
+[[nodiscard]] std::string latency_in_words(const Latency& latency);
+// "3", or the fastest and slowest pairs that carry a dependency: "1..<=7".
+[[nodiscard]] std::string latency_cell(const Figures& figures);
+[[nodiscard]] std::string throughput_cell(const Figures& figures);
+
 // "1 form", "12 forms"
 [[nodiscard]] std::string counted(std::size_t count, std::string_view noun);
 

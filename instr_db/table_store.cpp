@@ -105,12 +105,6 @@ std::string usual_form_name(std::string_view name) {
                                                           : std::string(name);
 }
 
-bool names_a_file(std::string_view argument) {
-  std::error_code ignored;
-  return argument == "-" || contains(argument, "/") || to_lower(argument).ends_with(".json") ||
-         fs::is_regular_file(argument, ignored);
-}
-
 std::string how_to_get_a_table(const std::string& uarch) {
   const Microarchitecture* known = find_microarchitecture(uarch);
   return fmt::format(
@@ -136,6 +130,12 @@ Table table_from_users_json(std::string_view json, std::string_view origin,
 
 Table read_table(const fs::path& path, const FormFilter& wanted) {
   return table_from_users_json(read_file(path), "'" + path.native() + "'", wanted);
+}
+
+bool names_a_file(std::string_view argument) {
+  std::error_code ignored;
+  return argument == "-" || contains(argument, "/") || to_lower(argument).ends_with(".json") ||
+         fs::is_regular_file(argument, ignored);
 }
 
 TableStore::TableStore(fs::path user_folder, fs::path shipped_folder, Warn warn)

@@ -16,6 +16,9 @@ namespace uopscope {
                                           const FormFilter& wanted = {});
 [[nodiscard]] Table read_table(const std::filesystem::path& path, const FormFilter& wanted = {});
 
+// Whether a table argument is a file's path rather than a stored table's name.
+[[nodiscard]] bool names_a_file(std::string_view argument);
+
 // The user's tables and the shipped ones, each at <folder>/<uarch>/<source>.json.
 class TableStore {
  public:

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <unordered_map>
+
+namespace uopscope {
+
+using PageJson = nlohmann::ordered_json;
+
+// The index that stands for nothing.
+inline constexpr int not_in_pool = -1;
+
+// Bytes that are not UTF-8, which a user's file may hold, become replacement characters.
+[[nodiscard]] inline std::string page_json_text(const PageJson& value) {
+  return value.dump(-1, ' ', false, PageJson::error_handler_t::replace);
+}
+
+// An array that holds each value once. Tables repeat themselves so much that this makes a report
+// a fraction of their size.
+class JsonPool {
+ public:
+  // `make` gives the value, and is called only for a new key.
+  template <typename Make>
+  int index_of(std::string key, Make make) {
+    const auto [place, is_new] = indexes_.try_emplace(std::move(key), values_.size());
+    if (is_new) values_.push_back(make());
+    return place->second;
+  }
+  int index_of(PageJson value) {
+    return index_of(page_json_text(value), [&] { return std::move(value); });
+  }
+  int index_of_text(std::string_view text) {
+    return index_of(std::string(text), [&] { return text; });
+  }
+
+  [[nodiscard]] PageJson take() { return std::move(values_); }
+
+ private:
+  std::unordered_map<std::string, int> indexes_;
+  PageJson values_ = PageJson::array();
+};
+
+}  // namespace uopscope
