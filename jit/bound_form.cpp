@@ -14,7 +14,9 @@ void place_memory(PlanBuilder& builder, BoundForm& bound) {
   const std::vector<Operand>& operands = bound.form().operands;
   for (std::size_t i = 0; i < operands.size(); ++i) {
     if (!operands[i].is_memory()) continue;
-    bound.addresses[i] = builder.place(operands[i], bound.values[i].pattern);
+    bound.addresses[i] =
+        builder.place(operands[i], bound.values[i].pattern,
+                      operands[i].written && stride_of(bound.form(), operands[i]) != 0);
     if (!operands[i].implicit || operands[i].fixed == rsp) continue;
     builder.initialise(operands[i].fixed, {bound.addresses[i]});
     for (std::size_t j = 0; j < operands.size(); ++j) {

@@ -219,13 +219,15 @@ void PlanBuilder::reset_flags() {
   zero(flag_scratch_);
 }
 
-std::uint32_t PlanBuilder::place(const Operand& operand, const Pattern& value) {
+std::uint32_t PlanBuilder::place(const Operand& operand, const Pattern& value, bool joins_stores) {
   if (operand.fixed == rsp) {
     if (operand.read) plan_.memory.push_back({layout::stack, layout::stack_reach, value});
     return layout::stack;
   }
+  if (joins_stores && store_region_ != 0) return store_region_;
   const std::uint32_t address = layout::regions + regions_used_++ * layout::region_bytes +
                                 (operand.written ? layout::window_bytes : 0);
+  if (joins_stores) store_region_ = address;
   // A saved processor state needs a clean header.
   const bool is_state_image = operand.bits > 512;
   plan_.memory.push_back({address, layout::window_bytes, is_state_image ? Pattern{} : value});

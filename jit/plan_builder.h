@@ -34,8 +34,10 @@ class PlanBuilder {
   // Both at once, for a general-purpose register whose value does not matter.
   void zero(Register reg);
 
-  // The start of fresh memory for this operand, filled with `value`.
-  [[nodiscard]] std::uint32_t place(const Operand& operand, const Pattern& value);
+  // The start of memory for this operand, filled with `value`. Those that join stores share theirs:
+  // stores that alternate between lines are slower than stores side by side.
+  [[nodiscard]] std::uint32_t place(const Operand& operand, const Pattern& value,
+                                    bool joins_stores);
   // Runs the form's quirk, if it has one, on its memory operand in set-up.
   void prepare(const Instruction& instance);
 
@@ -83,6 +85,7 @@ class PlanBuilder {
   RegisterClass vector_class_ = RegisterClass::xmm;
   bool uses_vex_ = false;
   std::uint32_t regions_used_ = 0;
+  std::uint32_t store_region_ = 0;
 };
 
 [[nodiscard]] bool has_high_byte_operand(const Form& form);

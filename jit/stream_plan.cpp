@@ -136,11 +136,16 @@ class StreamPlanner {
           pool.registers.push_back(builder_.take(operand.register_class, high_byte));
           builder_.initialise(pool.registers.back(), stream.bound.values[i].pattern);
         }
+        // In a mix, a form that met only its own results would chain with itself.
+        while (streams_.size() > 1 &&
+               std::gcd(static_cast<int>(pool.registers.size()), uses_in_group(key)) > 1)
+          pool.registers.pop_back();
         // With two destinations, an odd pool would hand each one's result to the other.
         const auto destinations = std::ranges::count_if(form.operands, [&](const Operand& other) {
           return is_chosen_register(other) && other.written && other.file() == operand.file();
         });
-        if (destinations == 2 && pool.registers.size() % 2 == 1) pool.registers.pop_back();
+        if (streams_.size() == 1 && destinations == 2 && pool.registers.size() % 2 == 1)
+          pool.registers.pop_back();
         if (pool.registers.empty()) throw Error(ExitStatus::unsupported, "too few registers");
       }
     }
@@ -209,7 +214,10 @@ class StreamPlanner {
       const Operand& operand = form.operands[i];
       Argument& argument = instance.arguments.at(i);
       if (const std::uint32_t stride = stride_of(form, operand); stride != 0) {
-        argument.value = options_.one_address ? 0 : stream.emitted * stride % layout::window_bytes;
+        const std::uint32_t aligned =
+            (next_offset_ + stride - 1) / stride * stride % layout::window_bytes;
+        next_offset_ = aligned + stride;
+        argument.value = options_.one_address ? 0 : aligned;
       } else if (is_chosen_register(operand) && operand.written) {
         Pool& pool = pools_.at(pool_key(form, operand));
         argument.reg =
@@ -233,6 +241,7 @@ class StreamPlanner {
   std::vector<std::size_t> order_;
   std::vector<Stream> streams_;
   std::map<PoolKey, Pool> pools_;
+  std::uint32_t next_offset_ = 0;
 };
 
 }  // namespace

@@ -17,6 +17,7 @@ constexpr double decisive_lead = 0.15;
 constexpr double cost_of_uop = 0.01;
 constexpr double cost_of_inferred_set = 0.25;
 constexpr double cost_of_holding = 0.3;
+constexpr double throughput_noise = 1.15;
 constexpr int longest_hold = 3;
 
 struct Column {
@@ -47,8 +48,9 @@ std::vector<Column> columns_for(const ExecutionUnit& unit, const Signature& sign
 
 class UsageSearch {
  public:
-  UsageSearch(const ExecutionUnit& unit, const Signature& signature)
+  UsageSearch(const ExecutionUnit& unit, const Signature& signature, double cycles)
       : signature_(&signature),
+        cycles_(cycles),
         columns_(columns_for(unit, signature)),
         counts_(columns_.size()),
         sums_(signature.size()) {}
@@ -101,12 +103,14 @@ class UsageSearch {
       if (counts_[column] > 0)
         candidate.usage.uops.push_back({columns_[column].ports, counts_[column]});
     }
+    if (busiest_ports(candidate.usage.loads()).cycles > throughput_noise * cycles_) return;
     const bool same_uops = std::isfinite(best_.loss) && candidate.usage.uops == best_.usage.uops;
     if (candidate.loss < best_.loss) std::swap(candidate, best_);
     if (!same_uops) second_ = std::move(candidate);
   }
 
   const Signature* signature_;
+  double cycles_;
   std::vector<Column> columns_;
   std::vector<int> counts_;
   std::vector<double> sums_;
@@ -122,6 +126,13 @@ int UnitUsage::count() const {
                          [](int sum, const UopsOnSet& set) { return sum + set.count; });
 }
 
+std::vector<PortLoad> UnitUsage::loads() const {
+  std::vector<PortLoad> loads;
+  loads.reserve(uops.size());
+  for (const auto& [ports, count] : uops) loads.push_back({ports, 1.0 * count * hold});
+  return loads;
+}
+
 bool UnitFit::is_close() const {
   return !rival && best.error <= close_error;
 }
@@ -130,8 +141,9 @@ bool UnitFit::is_decided() const {
   return !rival && best.error <= tolerable_error;
 }
 
-UnitFit fit_unit(const ExecutionUnit& unit, const Signature& signature, int max_uops) {
-  UsageSearch search(unit, signature);
+UnitFit fit_unit(const ExecutionUnit& unit, const Signature& signature, int max_uops,
+                 double cycles) {
+  UsageSearch search(unit, signature, cycles);
   search.extend(0, max_uops);
   return search.result();
 }

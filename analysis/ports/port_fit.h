@@ -32,6 +32,7 @@ struct UnitUsage {
   double error = 0;
 
   [[nodiscard]] int count() const;
+  [[nodiscard]] std::vector<PortLoad> loads() const;
 };
 
 struct UnitFit {
@@ -46,6 +47,8 @@ struct UnitFit {
 // One entry for each of the unit's blockers; nothing where that one was not used.
 using Signature = std::vector<std::optional<double>>;
 
-[[nodiscard]] UnitFit fit_unit(const ExecutionUnit& unit, const Signature& signature, int max_uops);
+// `cycles` is the form's throughput, which no usage may be too slow for.
+[[nodiscard]] UnitFit fit_unit(const ExecutionUnit& unit, const Signature& signature, int max_uops,
+                               double cycles);
 
 }  // namespace uopscope

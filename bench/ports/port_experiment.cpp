@@ -61,7 +61,8 @@ std::optional<double> PortExperiment::slots() const {
   }
   if (!least) return std::nullopt;
   // A slot that is wasted beside the form adds a fraction; nothing but noise takes one away.
-  constexpr double noise = 0.3;
+  // Among the many fillers of a slow form, more is wasted.
+  const double noise = padded_.front().background().count > 2 * least_fillers ? 0.1 : 0.3;
   return std::max(std::floor(*least + noise), 1.0);
 }
 
@@ -228,7 +229,8 @@ void PortExperiment::fit() {
   for (std::size_t unit = 0; unit < map_->units.size(); ++unit) {
     const ExecutionUnit& ports = map_->units[unit];
     const bool is_memory = ports.kind == ExecutionUnit::Kind::memory;
-    fits_.push_back(fit_unit(ports, signature_on(unit), is_memory ? 2 : slots_left));
+    fits_.push_back(
+        fit_unit(ports, signature_on(unit), is_memory ? 2 : slots_left, stream_.cycles));
     if (is_memory) continue;
     slots_left -= fits_.back().best.count();
     if (may_use(ports)) add_uops_hidden_by_front_end(unit, slots_left);
@@ -315,18 +317,15 @@ void PortExperiment::add_to(Figures& figures) const {
   if (slots())
     limits.front_end_cycles = (slots().value_or(0) + stream_.instructions - 1) / map_->width;
   for (std::size_t unit = 0; unit < fits_.size() && !figures.ports.empty(); ++unit) {
-    int hold = fits_[unit].best.hold;
+    UnitUsage used = fits_[unit].best;
     // Counters see one uop where a datapath half as wide takes two turns.
     const bool takes_two_turns =
         has_register_of(form, RegisterClass::zmm) && uarch.vector_datapath_bits < 512;
     if (machine_->has_counters() && takes_two_turns &&
         map_->units[unit].kind == ExecutionUnit::Kind::vector)
-      hold = 2;
-    std::vector<PortLoad> loads;
-    for (const auto& [ports, count] : fits_[unit].best.uops)
-      loads.push_back({ports, 1.0 * count * hold});
-    if (hold > 1 && !loads.empty()) figures.occupancy = hold;
-    const PortLoad busiest = busiest_ports(loads);
+      used.hold = 2;
+    if (used.hold > 1 && !used.uops.empty()) figures.occupancy = used.hold;
+    const PortLoad busiest = busiest_ports(used.loads());
     if (busiest.cycles <= limits.port_cycles.value_or(0)) continue;
     limits.port_cycles = busiest.cycles;
     const PortSet name = map_->units[unit].name_of(busiest.ports);

@@ -1,0 +1,3 @@
+add_executable(mix_prediction EXCLUDE_FROM_ALL mix_prediction.cpp)
+target_link_libraries(mix_prediction PRIVATE uopscope_bench fmt::fmt)
+uopscope_warnings(mix_prediction)
