@@ -52,6 +52,8 @@ class Libpfm {
 
 PerfEvent event_named(std::string_view name, const CoreDesign& core, CoreKind kind) {
   const std::string lower = to_lower(name);
+  if (lower == "branch-misses") return generic_event(GenericEvent::branch_misses, kind);
+  if (lower == "l1-dcache-load-misses") return generic_event(GenericEvent::l1_load_misses, kind);
   std::vector<std::string_view> built_in;
   for (const PmuEvent& event : pmu_of(core).events) {
     if (event.name == lower) {

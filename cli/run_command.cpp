@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <set>
 
+#include "bench/counter_check.h"
 #include "bench/snippet/measure_snippet.h"
 #include "bench/snippet/paths.h"
 #include "bench/snippet/predict_snippet.h"
@@ -162,9 +163,24 @@ class RunInput {
   std::deque<RunKernel> kernels_;
 };
 
+// Counts misses and mispredictions too, where the CPU can.
+std::unique_ptr<HostSession> open_session(const HostOptions& host) {
+  if (host.method != Method::clock && check_counters().usable) {
+    HostOptions with_events = host;
+    with_events.events = {"L1-dcache-load-misses", "branch-misses"};
+    try {
+      return std::make_unique<HostSession>(with_events);
+    } catch (const Error& error) {
+      print_note(fmt::format("Misses and mispredictions are not counted: {}", error.what()));
+    }
+  }
+  return std::make_unique<HostSession>(host);
+}
+
 std::vector<RunReport> measured_reports(const RunInput& input, const SnippetOptions& options,
                                         const HostOptions& host) {
-  HostSession session(host);
+  const std::unique_ptr<HostSession> opened = open_session(host);
+  HostSession& session = *opened;
   HostCosts costs(session.sampler());
   const Microarchitecture& uarch = session.cpu().uarch;
   std::vector<RunReport> reports;

@@ -218,46 +218,42 @@ std::vector<ChainValue> run_path(const Path& path,
   return values;
 }
 
-// The value whose time grows fastest from the middle of the path to its end, and that rate.
-std::pair<std::size_t, double> fastest_growing(const std::vector<ChainValue>& values,
-                                               int iterations) {
-  std::map<const ChainOutput*, std::pair<std::size_t, std::size_t>> spans;
+// For each output, how fast its time grows from the middle of the path on, and its last value.
+std::multimap<double, std::size_t, std::greater<>> growth_rates(
+    const std::vector<ChainValue>& values, int iterations) {
+  std::map<std::pair<std::size_t, Location>, std::pair<std::size_t, std::size_t>> spans;
   for (std::size_t i = 1; i < values.size(); ++i) {
     if (values[i].step->iteration < iterations / 2 - 1) continue;
-    spans.try_emplace(values[i].output, i, i).first->second.second = i;
+    spans.try_emplace({values[i].step->row, values[i].output->to.location}, i, i)
+        .first->second.second = i;
   }
-  std::pair<std::size_t, double> best{0, 0};
+  std::multimap<double, std::size_t, std::greater<>> rates;
   for (const auto& [output, span] : spans) {
-    const int apart = values[span.second].step->iteration - values[span.first].step->iteration;
-    if (apart < std::max(iterations / 3, 1)) continue;
-    const double rate = (values[span.second].ready - values[span.first].ready) / apart;
-    if (rate > best.second + 1e-9 || (rate > best.second - 1e-9 && span.second < best.first)) {
-      best = {span.second, rate};
-    }
+    const auto [first, last] = span;
+    const int apart = values[last].step->iteration - values[first].step->iteration;
+    if (apart >= std::max(iterations / 3, 1))
+      rates.emplace((values[last].ready - values[first].ready) / apart, last);
   }
-  return best;
+  return rates;
 }
 
-}  // namespace
-
-CriticalChain critical_chain_of(const Path& path, const FormCosts& costs, bool renames_memory) {
-  std::vector<std::vector<ChainOutput>> edges;
-  for (const Instruction& instruction : path.instructions) {
-    edges.push_back(edges_of(instruction, costs, renames_memory));
-  }
-  const std::vector<ChainValue> values = run_path(path, edges);
-  const auto [last, cycles] = fastest_growing(values, path.iterations);
-  CriticalChain chain{.cycles = cycles};
-  // Only the chain itself recurs; what leads into it and out of it is passed once.
+// Follows each value back through what it waited for. Only a chain itself recurs on the way; what
+// leads into it and out of it is passed once.
+CriticalChain chain_behind(const std::vector<ChainValue>& values,
+                           const std::vector<std::size_t>& ends) {
+  std::set<std::size_t> passed;
   std::map<const ChainOutput*, int> visits;
-  for (std::size_t at = last; at != 0; at = values[at].source) ++visits[values[at].output];
+  for (std::size_t at : ends) {
+    for (; at != 0 && passed.insert(at).second; at = values[at].source) ++visits[values[at].output];
+  }
+  CriticalChain chain;
   std::set<std::size_t> rows;
   int most_visits = 0;
-  for (std::size_t at = last; at != 0; at = values[at].source) {
+  for (const std::size_t at : passed) {
     const ChainValue& value = values[at];
-    if (visits[value.output] < 2 || value.edge == nullptr) continue;
+    if (visits[value.output] < 3 || value.source == 0) continue;
     rows.insert(value.step->row);
-    chain.has_load = chain.has_load || (value.edge->from.is_address && value.source != 0);
+    chain.has_load = chain.has_load || value.edge->from.is_address;
     chain.has_store = chain.has_store || value.edge->from.location == memory_location;
     const Register reg = value.output->to.reg;
     const bool can_link = reg.exists() && (file_of(reg.kind) == RegisterFile::gpr ||
@@ -269,6 +265,33 @@ CriticalChain critical_chain_of(const Path& path, const FormCosts& costs, bool r
   }
   chain.rows.assign(rows.begin(), rows.end());
   return chain;
+}
+
+}  // namespace
+
+std::array<CriticalChain, 2> critical_chains_of(const Path& path, const FormCosts& costs,
+                                                bool renames_memory) {
+  std::vector<std::vector<ChainOutput>> edges;
+  for (const Instruction& instruction : path.instructions) {
+    edges.push_back(edges_of(instruction, costs, renames_memory));
+  }
+  const std::vector<ChainValue> values = run_path(path, edges);
+  const auto rates = growth_rates(values, path.iterations);
+  std::array<CriticalChain, 2> chains;
+  auto rate = rates.begin();
+  for (CriticalChain& chain : chains) {
+    if (rate == rates.end() || rate->first <= 0) break;
+    constexpr double tied = 0.96;
+    const double cycles = rate->first;
+    std::vector<std::size_t> ends;
+    for (; rate != rates.end() && rate->first >= tied * cycles; ++rate)
+      ends.push_back(rate->second);
+    chain = chain_behind(values, ends);
+    chain.cycles = cycles;
+  }
+  // A result that is still catching up with the slowest chain is no chain of its own.
+  if (std::ranges::includes(chains[0].rows, chains[1].rows)) chains[1] = {};
+  return chains;
 }
 
 }  // namespace uopscope

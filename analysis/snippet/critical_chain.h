@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -7,7 +8,7 @@
 
 namespace uopscope {
 
-// The slowest dependency that runs from each iteration into the next.
+// A dependency that runs from each iteration into the next, or several that are equally slow.
 struct CriticalChain {
   double cycles = 0;  // For an iteration.
   std::vector<std::size_t> rows;
@@ -17,9 +18,10 @@ struct CriticalChain {
   std::optional<std::pair<std::size_t, Register>> link;
 };
 
-// Runs the path on a core with no limit but latencies. With `renames_memory`, a stored value
-// reaches a load at once, as it may on Zen and Golden Cove.
-[[nodiscard]] CriticalChain critical_chain_of(const Path& path, const FormCosts& costs,
-                                              bool renames_memory = false);
+// The slowest and the next, from running the path on a core with no limit but latencies. With
+// `renames_memory`, a stored value reaches a load at once, as it may on Zen and Golden Cove.
+[[nodiscard]] std::array<CriticalChain, 2> critical_chains_of(const Path& path,
+                                                              const FormCosts& costs,
+                                                              bool renames_memory = false);
 
 }  // namespace uopscope

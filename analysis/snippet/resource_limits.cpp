@@ -293,7 +293,8 @@ class ResourceCounter {
     result_.limits.push_back(
         {.kind = LimitKind::front_end,
          .cycles = slots_.amount / width,
-         .what = fmt::format("dispatch, {:.4g} slots at {} a cycle", slots_.amount, width)});
+         .what = fmt::format("dispatch, {:.4g} {} at {} a cycle", slots_.amount,
+                             std::abs(slots_.amount - 1) < 1e-6 ? "slot" : "slots", width)});
     if (taken_time_.amount <= 0) return;
     result_.limits.push_back({.kind = LimitKind::front_end,
                               .cycles = taken_time_.amount,
@@ -333,14 +334,14 @@ ResourceLimits resource_limits_of(const Path& path, const FormCosts& costs,
   return ResourceCounter(path, costs, uarch).count();
 }
 
-Limit limit_of(const CriticalChain& chain) {
-  const char* through = chain.has_store  ? " through memory"
-                        : chain.has_load ? " through the load"
-                                         : "";
-  return {.kind = LimitKind::dependency,
-          .cycles = chain.cycles,
-          .what = fmt::format("the chain{}", through),
-          .rows = chain.rows};
+void add_chain_limits(const std::array<CriticalChain, 2>& chains, std::vector<Limit>& limits) {
+  const auto add = [&](const CriticalChain& chain, std::string what) {
+    if (chain.has_store || chain.has_load)
+      what += chain.has_store ? " through memory" : " through the load";
+    limits.push_back({LimitKind::dependency, chain.cycles, std::move(what), chain.rows});
+  };
+  add(chains[1], "a shorter chain");
+  add(chains[0], "the chain");
 }
 
 }  // namespace uopscope

@@ -27,7 +27,8 @@ struct ResourceLimits {
 [[nodiscard]] ResourceLimits resource_limits_of(const Path& path, const FormCosts& costs,
                                                 const Microarchitecture& uarch);
 
-[[nodiscard]] Limit limit_of(const CriticalChain& chain);
+// The slowest comes last.
+void add_chain_limits(const std::array<CriticalChain, 2>& chains, std::vector<Limit>& limits);
 
 [[nodiscard]] bool uses_512_bits(const Path& path);
 

@@ -81,6 +81,11 @@ std::string memory_sentence(const Subject& subject, const Staging& staging,
   if (const auto& sentinel = staging.choices.sentinel) {
     text += fmt::format(", with {} where the loop is to end", value_text(sentinel->value));
   }
+  const bool is_skewed = std::ranges::any_of(staging.roles.streams, [&](const Stream& stream) {
+    const std::size_t access = stream.accesses.front();
+    return scenario.places[access].first % subject.flow.accesses[access].bytes != 0;
+  });
+  if (is_skewed && options.misalign == 0) text += ". The code's own offsets misalign some accesses";
   text += options.misalign == 0
               ? ". Each pointer has its own aligned buffer"
               : fmt::format(". Each pointer has its own buffer, {} bytes out of line",

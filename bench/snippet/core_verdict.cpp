@@ -172,14 +172,15 @@ Verdict core_verdict_of(Sampler& sampler, HostCosts& host_costs, const Subject& 
   const Path path = traced_path(subject, staging.trace);
   ResourceLimits resources = resource_limits_of(path, costs, uarch);
   add_resources(subject, resources, result);
-  CriticalChain chain = critical_chain_of(path, costs);
-  if (chain.has_store && chain.cycles * explaining_share > cycles)
-    chain = critical_chain_of(path, costs, true);
+  std::array<CriticalChain, 2> chains = critical_chains_of(path, costs);
+  if (chains[0].has_store && chains[0].cycles * explaining_share > cycles) {
+    chains = critical_chains_of(path, costs, true);
+  }
   std::vector<Limit>& limits = resources.limits;
-  limits.push_back(limit_of(chain));
+  add_chain_limits(chains, limits);
 
   OverloadExperiment experiment(sampler, subject, staging, base, cycles);
-  experiment.lengthen(limits.back(), chain);
+  experiment.lengthen(limits.back(), chains[0]);
   for (Limit& limit : limits) {
     if (limit.kind == LimitKind::front_end && limit.rows.empty())
       experiment.pad(limit, uarch.core.dispatch_width);

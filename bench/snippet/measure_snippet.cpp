@@ -156,7 +156,7 @@ class SnippetExperiment {
     const FormCosts forms = costs.of(forms_in(*subject_));
     ResourceLimits resources = resource_limits_of(path, forms, sampler_->machine().cpu().uarch);
     add_resources(*subject_, resources, result_);
-    resources.limits.push_back(limit_of(critical_chain_of(path, forms)));
+    add_chain_limits(critical_chains_of(path, forms), resources.limits);
     const double bound =
         std::min(std::ranges::max(resources.limits, {}, &Limit::cycles).cycles, result_.cycles);
     misses.evidence = fmt::format(

@@ -30,7 +30,7 @@ Prediction predict_snippet(const Subject& subject, const Microarchitecture& uarc
   const Path path = planned_path(subject);
   ResourceLimits resources = resource_limits_of(path, costs, uarch);
   add_resources(subject, resources, result);
-  resources.limits.push_back(limit_of(critical_chain_of(path, costs)));
+  add_chain_limits(critical_chains_of(path, costs), resources.limits);
   result.cycles = std::ranges::max(resources.limits, {}, &Limit::cycles).cycles;
   result.instructions = static_cast<double>(path.steps.size()) / path.iterations;
   result.verdict = verdict_of(result.cycles, std::move(resources.limits));

@@ -1,6 +1,7 @@
 #include "bench/snippet/snippet_trial.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace uopscope {
 namespace {
@@ -11,6 +12,8 @@ constexpr std::int64_t unrolled_instructions = 512;
 // More random branches than any predictor remembers, and few enough that every one does.
 constexpr std::int64_t unlearnable_iterations = 60'000;
 constexpr std::int64_t learnable_iterations = 256;
+
+constexpr std::int64_t foreseeable_trips = 256;
 
 // Copies in the short pass against twice as many in the long, with the same loop around both.
 void shape_straight_passes(const Subject& subject, const Staging& staging,
@@ -48,6 +51,16 @@ void shape_loop_passes(const Subject& subject, const Staging& staging, SnippetKe
     spec.short_pass = {staging.short_scenario, staging.method == Staging::Method::slope ? 1 : 0};
   }
   spec.iterations = staging.long_iterations - staging.short_iterations;
+  // A predictor may foresee the end of one length and not of the other, which would put a whole
+  // misprediction into the slope. It foresees neither if they vary.
+  const Roles& roles = staging.roles;
+  const bool is_counted =
+      !staging.choices.sentinel && !roles.counted_exits.empty() && roles.has_exact_count;
+  if (is_counted && staging.method == Staging::Method::slope && !staging.trace.has_mixed_branch() &&
+      staging.short_iterations < foreseeable_trips) {
+    spec.jitter = static_cast<int>(std::bit_floor<std::uint64_t>(
+        std::clamp<std::int64_t>(staging.short_iterations / 2, 1, 8)));
+  }
   spec.layout.only_exit = subject.rows[staging.trace.passes[0].last_row];
 }
 
@@ -89,6 +102,7 @@ SnippetTrial::SnippetTrial(const Subject& subject, const Staging& staging,
       trial_.trips = static_cast<std::uint64_t>(iterations / spec.iterations + 1);
   }
   if (staging.method == Staging::Method::stream) trial_.tolerance.relative = 0.06;
+
   marks_ = emit_snippet(subject, spec, target);
   trial_.kernel = std::move(marks_.kernel);
   trial_.runs_flat_out = true;

@@ -4,12 +4,15 @@
 
 #include <algorithm>
 
+#include "jit/snippet/snippet_layout.h"
+
 namespace uopscope {
 namespace {
 
 using namespace std::chrono_literals;
 
-// Leaves room in a 32 KiB cache for tables, the stack and uneven sets.
+constexpr double l1_bytes = 32 * 1024;
+// Leaves room for tables, the stack and uneven sets.
 constexpr double l1_budget = 20 * 1024;
 // Shorter passes would not get beyond filling the pipeline.
 constexpr std::int64_t fewest_iterations = 16;
@@ -121,10 +124,20 @@ class Stager {
       return std::max<std::int64_t>(std::min(within(working_set, advance.span), steps / length), 2);
     }
     const std::int64_t in_reach = within(buffer_reach, advance.span);
-    if (options_->trips) return checked_trips(*options_->trips, in_reach);
-    const std::int64_t wanted = is_loop() ? std::clamp(loop_pass_steps / length,
-                                                       2 * fewest_iterations, most_loop_iterations)
-                                          : std::max<std::int64_t>(straight_pass_steps / length, 4);
+    if (options_->trips) {
+      // Two lengths in different caches would give a slope that is true of neither.
+      if (2 * *options_->trips > within(l1_bytes, advance.cached))
+        method_ = Staging::Method::stream;
+      return checked_trips(*options_->trips, in_reach);
+    }
+    std::int64_t wanted = is_loop() ? std::clamp(loop_pass_steps / length, 2 * fewest_iterations,
+                                                 most_loop_iterations)
+                                    : std::max<std::int64_t>(straight_pass_steps / length, 4);
+    // Pointers that move opposite ways come to the same place in a page once every 4 KiB.
+    if (advance.goes_both_ways && std::ranges::any_of(subject_->flow.accesses, &Access::writes)) {
+      wanted =
+          std::min(wanted, std::max(within(layout::page_bytes, advance.span), fewest_iterations));
+    }
     const std::int64_t in_cache = within(working_set > 0 ? working_set : l1_budget, advance.cached);
     if (in_cache >= std::min(wanted, fewest_iterations))
       return std::min({wanted, in_cache, in_reach});
@@ -205,6 +218,7 @@ class Stager {
              with_sentinel ? sentinels_for(choices) : std::vector<std::optional<Sentinel>>(1)) {
           choices.sentinel = sentinel;
           Choices shorter = choices;
+          shorter.capacity = choices.iterations;
           shorter.iterations /= 2;
           if (attempt(choices, shorter, shorter.iterations / 2) != Outcome::too_long) break;
         }

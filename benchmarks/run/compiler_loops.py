@@ -19,7 +19,7 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 COMPILERS = {"gcc": ["gcc", "-O3"], "clang": ["clang", "-O2"]}
-FLAGS = ["-march=x86-64-v3", "-fno-math-errno", "-falign-loops=64", "-fPIC", "-fno-builtin", "-S"]
+FLAGS = ["-march=x86-64-v3", "-fno-math-errno", "-fPIC", "-S"]
 # Leaves the flags and the red zone alone.
 COUNT = """\tleaq -136(%rsp), %rsp\n\tpushfq\n\tincq .Ltrip_counts+{}(%rip)
 \tpopfq\n\tleaq 136(%rsp), %rsp\n"""
@@ -71,6 +71,10 @@ def compare(options, folder, name, assembly, call):
     if refusal:
         print(title, "refused:", refusal)
         return "refused", None, None
+    # uopscope starts a loop on a cache line, which compilers do not where it is entered by a jump.
+    label = loop["name"].split()[-1]
+    output_of(COMPILERS[name][0], "-shared", "-xassembler", "-", "-o", folder / "timed.so",
+              text=assembly.replace(f"\n{label}:", f"\n\t.p2align 6\n{label}:"))
     rounds = sorted(float(cycles) / trips for _ in range(3) for cycles in output_of(
         "taskset", "-c", options.cpu, folder / "time", folder / "timed.so", *call).split())
     # Another guest on the core slows whole rounds, so the figure is the lower quartile.
@@ -99,8 +103,6 @@ def main():
                 print(f"{name} is not installed")
                 continue
             assembly = output_of(*command, *FLAGS, HERE / "kernels.c", "-o", "-")
-            output_of(command[0], "-shared", "-xassembler", "-", "-o", folder / "timed.so", "-lm",
-                      text=assembly)
             results += [compare(options, folder, name, assembly, (function, data, n))
                         for data, n, function in kernels if re.search(options.only, function)]
     outcomes = [outcome for outcome, _, _ in results]

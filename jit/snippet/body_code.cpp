@@ -131,15 +131,23 @@ class BodyAssembler {
       if (!is_last && body[i + 1] == index + 1) continue;
       const bool falls_into_next = is_last && !region_->is_loop && index + 1 == region_->end;
       if (statement.flow != Flow::jump && !falls_into_next) add_jump(label_for(index, index + 1));
-      if (!is_last && region_->is_loop) keep_place_in_line(body[i + 1]);
+      if (!is_last) keep_gap(index, body[i + 1]);
     }
     bind(next_iteration);
   }
 
-  // A block out of line keeps its alignment relative to the loop's start.
-  void keep_place_in_line(std::size_t index) {
+  // A block keeps its alignment relative to the region's start: jumps that are packed more closely
+  // than the user wrote them would overload the predictor.
+  void keep_gap(std::size_t last, std::size_t next) {
+    const std::vector<Statement>& statements = program_->statements;
+    if (!region_->is_loop) {
+      const std::uint32_t gap = statements[next].address - statements[last + 1].address;
+      pieces_.push_back(
+          {.bytes = Bytes(gap < 0x100 ? gap : gap % layout::line_bytes, breakpoint_opcode)});
+      return;
+    }
     const std::uint32_t distance =
-        program_->statements[index].address - program_->statements[region_->body.front()].address;
+        statements[next].address - statements[region_->body.front()].address;
     pieces_.push_back({.line_offset = (distance + layout_->code_offset) % layout::line_bytes});
   }
 

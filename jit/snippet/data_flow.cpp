@@ -74,6 +74,30 @@ class IterationWalker {
   int steps_ = 0;
 };
 
+// The few statements that run just before a loop; none if it has no single way in.
+Region lead_in_of(const Program& program, const Region& loop) {
+  constexpr std::size_t longest = 24;
+  Region lead_in{.end = loop.header};
+  const std::size_t first = loop.body.front();
+  const bool enters =
+      first > 0 && std::ranges::count(successors_of(program, first - 1), loop.header) > 0;
+  // Padding may lie between a jump to the header and the loop's first statement.
+  std::size_t last = first;
+  if (!enters) {
+    while (last > 0 && first - last < longest && program.statements[last - 1].flow == Flow::next)
+      --last;
+    if (last == 0 || program.statements[last - 1].target != loop.header) return lead_in;
+  }
+  for (std::size_t index = last; index-- > 0 && lead_in.body.size() < longest;) {
+    const Statement& statement = program.statements[index];
+    const bool goes_on = statement.flow == Flow::next || index + 1 == last ||
+                         (statement.flow == Flow::branch && statement.target > index);
+    if (!goes_on || statement.flow == Flow::call || !statement.refusal.empty()) break;
+    lead_in.body.insert(lead_in.body.begin(), lead_in.header = index);
+  }
+  return lead_in;
+}
+
 }  // namespace
 
 std::set<SymbolId> DataFlow::sources_of(const std::vector<Linear>& values,
@@ -114,6 +138,13 @@ DataFlow data_flow_of(const Program& program, const Region& region) {
     if (varying.size() == known) break;
   }
   stepper.finish_pass();
+  if (!region.is_loop) return flow;
+  for (const auto& [symbol, value] : data_flow_of(program, lead_in_of(program, region)).ends) {
+    const bool is_plain =
+        value.terms.empty() || (value.terms.size() == 1 && value.terms.begin()->first < gpr_count &&
+                                value.terms.begin()->second == 1);
+    if (symbol < gpr_count && is_plain) flow.entry_offsets[symbol] = value.constant;
+  }
   return flow;
 }
 

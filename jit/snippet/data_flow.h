@@ -51,6 +51,7 @@ struct Access {
   int bytes = 0;
   Element element = Element::integer;
   int element_bytes = 0;
+  bool writes = false;
   bool needs_alignment = false;
   std::optional<SymbolId> value;
 };
@@ -70,6 +71,10 @@ struct DataFlow {
   // Values that must be small and not zero: divisors and the lengths of strings.
   std::set<SymbolId> small_counts;
   std::set<SymbolId> upper_dividends;
+
+  // Where the code that leads into a loop sets a register to a constant, or to another register
+  // plus a constant: that constant.
+  std::map<SymbolId, std::int64_t> entry_offsets;
 
   std::set<SymbolId> used_registers;
   std::set<SymbolId> read_registers;         // Those whose starting value is read.

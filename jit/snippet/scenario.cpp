@@ -53,18 +53,16 @@ class ScenarioSolver {
   }
 
   Scenario solve() && {
-    if (scenario_.windows > 1) {
-      solve_window(1);
-      const std::vector<StartingValue> next = starting_values();
-      solve_window(0);
-      scenario_.values = starting_values();
-      for (std::size_t i = 0; i < next.size(); ++i) {
-        scenario_.values[i].window_step =
-            wrapping_add(next[i].value, scenario_.values[i].value, -1);
-      }
-    } else {
-      solve_window(0);
-      scenario_.values = starting_values();
+    const std::vector<StartingValue> next_window =
+        solve_for(scenario_.windows > 1 ? 1 : 0, choices_->iterations);
+    const std::vector<StartingValue> trip_less = solve_for(0, choices_->iterations - 1);
+    scenario_.values = solve_for(0, choices_->iterations);
+    for (std::size_t i = 0;
+         i < std::min({scenario_.values.size(), next_window.size(), trip_less.size()}); ++i) {
+      StartingValue& start = scenario_.values[i];
+      if (scenario_.windows > 1)
+        start.window_step = wrapping_add(next_window[i].value, start.value, -1);
+      start.trip_step = wrapping_add(trip_less[i].value, start.value, -1);
     }
     for (const Access& access : flow_->accesses) {
       const Affine place = evaluate(access.address);
@@ -72,6 +70,12 @@ class ScenarioSolver {
     }
     fill_memory();
     scenario_.control = roles_->control;
+    const bool steers_by_memory =
+        roles_->branches_on_memory || std::ranges::any_of(roles_->control, [&](SymbolId id) {
+          return symbol(id).kind == Symbol::Kind::load;
+        });
+    scenario_.spoils_memory =
+        steers_by_memory && std::ranges::any_of(flow_->accesses, &Access::writes);
     return std::move(scenario_);
   }
 
@@ -114,6 +118,12 @@ class ScenarioSolver {
     }
   }
 
+  // For a register that starts with what the trip before would have loaded.
+  [[nodiscard]] std::int64_t usual_element() const {
+    const Contents& contents = choices_->contents;
+    return contents.kind == Contents::Kind::number ? std::llround(contents.number) : 0;
+  }
+
   [[nodiscard]] std::int64_t plain_value(SymbolId id) const {
     switch (roles_->of(id)) {
       case Role::given:
@@ -125,7 +135,8 @@ class ScenarioSolver {
       case Role::key:
         return choices_->key.value_or(data_value(id));
       case Role::data:
-        return id == rsp.index ? home_of(id) : symbol(id).is_variable() ? data_value(id) : 0;
+        if (symbol(id).kind == Symbol::Kind::load) return usual_element();
+        return id == rsp.index ? home_of(id) : data_value(id);
       default:
         return 0;
     }
@@ -161,6 +172,18 @@ class ScenarioSolver {
     return is_sane(place) ? place.step : 0;
   }
 
+  // How far from its array's start the code before the loop leaves the stream, if it shows that.
+  [[nodiscard]] std::optional<std::int64_t> lead_in_of(const Stream& stream) const {
+    std::optional<std::int64_t> lead_in;
+    for (const auto& [id, times] : stream.base.terms) {
+      if (flow_->is_invariant(id)) continue;
+      const auto offset = flow_->entry_offsets.find(id);
+      if (offset == flow_->entry_offsets.end()) return std::nullopt;
+      lead_in = wrapping_add(lead_in.value_or(0), offset->second, times) & (layout::line_bytes - 1);
+    }
+    return lead_in;
+  }
+
   // The pointer is aligned, unless that would leave every widest access of a loop out of line.
   [[nodiscard]] std::int64_t skew_of(const Stream& stream) const {
     const auto offset_of = [&](std::size_t access) {
@@ -174,6 +197,7 @@ class ScenarioSolver {
       if (each.bytes > flow_->accesses[widest].bytes) widest = access;
     }
     const int bytes = flow_->accesses[widest].bytes;
+    if (const auto lead_in = lead_in_of(stream)) return -*lead_in & (bytes - 1);
     const std::int64_t skew = offset_of(widest) & (bytes - 1);
     const bool all_agree = std::ranges::all_of(stream.accesses, [&](std::size_t access) {
       return flow_->accesses[access].bytes < bytes || (offset_of(access) & (bytes - 1)) == skew;
@@ -203,7 +227,8 @@ class ScenarioSolver {
     for (const Stream* stream : by_last_access) {
       const std::int64_t step = step_of(*stream);
       const std::int64_t length =
-          std::abs(step) * (choices_->iterations * scenario_.windows + exit_margin);
+          std::abs(step) *
+          (std::max(choices_->iterations, choices_->capacity) * scenario_.windows + exit_margin);
       const auto allocate = [&](std::int64_t& next, std::int64_t room) {
         const std::int64_t before =
             (step < 0 ? length : 0) + room + std::max<std::int64_t>(-stream->low, 0);
@@ -243,7 +268,7 @@ class ScenarioSolver {
   }
 
   // The equations are triangular in some order, so a few rounds in any order solve them.
-  void solve_window(std::int64_t window) {
+  std::vector<StartingValue> solve_for(std::int64_t window, std::int64_t iterations) {
     constexpr int rounds = 4;
     for (int round = 0; round < rounds; ++round) {
       for (const Stream& stream : roles_->streams) {
@@ -253,11 +278,12 @@ class ScenarioSolver {
       }
       bool should_leave = choices_->should_leave && !choices_->sentinel;
       for (const auto& [exit, unknown] : roles_->counted_exits) {
-        const std::int64_t last = choices_->iterations - 1;
+        const std::int64_t last = iterations - 1;
         meet(flow_->exits[exit].tested,
              std::exchange(should_leave, false) ? last : last + exit_margin, 0, unknown);
       }
     }
+    return starting_values();
   }
 
   [[nodiscard]] std::vector<StartingValue> starting_values() const {
@@ -318,7 +344,7 @@ class ScenarioSolver {
       scenario_.sentinels.push_back(
           {.address = place.at(choices_->iterations - 1),
            .step = place.step * choices_->iterations,
-           .count = scenario_.windows,
+           .count = place.start >= std::int64_t{layout::working_set} ? scenario_.windows : 1,
            .bytes = bytes,
            .value = static_cast<std::uint64_t>(choices_->sentinel->value)});
       if (!choices_->sentinel->in_every_load) return;
@@ -383,6 +409,8 @@ Scenario make_scenario(const DataFlow& flow, const Roles& roles, const Choices& 
 
 Advance advance_of(const Roles& roles, const Scenario& scenario) {
   Advance advance;
+  bool rises = false;
+  bool falls = false;
   for (const Stream& stream : roles.streams) {
     const std::int64_t step = std::abs(scenario.places[stream.accesses.front()].second);
     const std::int64_t lines =
@@ -392,7 +420,11 @@ Advance advance_of(const Roles& roles, const Scenario& scenario) {
     const std::int64_t crowding = step == 0 ? 0 : std::min(step & -step, layout::page_bytes);
     advance.cached += static_cast<double>(std::max(std::min(step, lines), crowding));
     advance.span += static_cast<double>(step);
+    const std::int64_t direction = scenario.places[stream.accesses.front()].second;
+    rises = rises || direction > 0;
+    falls = falls || direction < 0;
   }
+  advance.goes_both_ways = rises && falls;
   return advance;
 }
 

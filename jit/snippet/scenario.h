@@ -38,6 +38,8 @@ struct Sentinel {
 
 struct Choices {
   std::int64_t iterations = 1;
+  // What the buffers are sized for, if that is more, so that two lengths share their places.
+  std::int64_t capacity = 0;
   // A loop should leave after them; straight-line code should never leave.
   bool should_leave = false;
   Contents contents;
@@ -70,6 +72,7 @@ struct StartingValue {
   int bytes = 8;
   std::int64_t value = 0;
   std::int64_t window_step = 0;  // Added for each window of a working set.
+  std::int64_t trip_step = 0;    // Added for each trip less.
 };
 
 struct Scenario {
@@ -79,6 +82,8 @@ struct Scenario {
   std::set<SymbolId> control;   // As in Roles.
   // Where each of DataFlow::accesses lands first, and how far it moves an iteration.
   std::vector<std::pair<std::int64_t, std::int64_t>> places;
+  // The code changes memory that its course depends on, so each run needs the fills again.
+  bool spoils_memory = false;
   WorkingSet working_set;
   std::int64_t windows = 1;
   // Registers that chase pointers through the working set, from its cursors.
@@ -92,6 +97,7 @@ struct Scenario {
 struct Advance {
   double cached = 0;
   double span = 0;
+  bool goes_both_ways = false;
 };
 [[nodiscard]] Advance advance_of(const Roles& roles, const Scenario& scenario);
 

@@ -24,8 +24,10 @@ enum class StateSlot : std::uint16_t {
   spare_rcx = 48,
   log_is_full = 56,  // The address to go to then.
   vector_constant = 64,
-  vectors = 128,
-  values = vectors + 32 * 64,  // One for each of Scenario::values.
+  jitter_seed = 128,
+  short_runs_seed = 136,
+  vectors = 192,
+  values = vectors + 32 * 64,  // One for each of Scenario::values, then for each sentinel.
 };
 
 x86::Mem state_at(StateSlot slot, std::size_t offset = 0, std::uint32_t bytes = 8) {
@@ -147,12 +149,39 @@ class SnippetEmitter {
     });
   }
 
+  [[nodiscard]] std::vector<Fill> usable(std::vector<Fill> fills, bool large) const {
+    std::erase_if(
+        fills, [&](const Fill& fill) { return is_large(fill) != large || overlaps_image(fill); });
+    return fills;
+  }
+
   // The long pass's contents cover the short one's, and take the same time to make.
   void emit_fills(x86::Assembler& a, const Scenario& scenario, bool large) const {
-    for (const auto* fills : {&spec_->long_pass.scenario.fills, &scenario.sentinels}) {
-      for (const Fill& fill : *fills) {
-        if (is_large(fill) == large && !overlaps_image(fill)) emit_fill(a, fill);
-      }
+    for (const Fill& fill : usable(spec_->long_pass.scenario.fills, large)) emit_fill(a, fill);
+    for (const Fill& fill : usable(scenario.sentinels, large)) emit_fill(a, fill);
+  }
+
+  // Small memory is filled once a job, if that is enough: Zen slows down loads and stores that
+  // follow lighter code. A run then only places its sentinels, and afterwards takes them away.
+  void emit_run_fills(x86::Assembler& a, const Scenario& scenario) const {
+    a.xor_(x86::r8d, x86::r8d);
+    if (scenario.spoils_memory) {
+      emit_fills(a, scenario, false);
+      return;
+    }
+    const std::vector<Fill> sentinels = usable(scenario.sentinels, false);
+    for (std::size_t i = 0; i < sentinels.size(); ++i) {
+      a.mov(x86::rax, x86::qword_ptr_abs(sentinels[i].address));
+      a.mov(saved_value(scenario.values.size() + i), x86::rax);
+    }
+    for (const Fill& fill : sentinels) emit_fill(a, fill);
+  }
+
+  void emit_sentinel_removal(x86::Assembler& a, const Scenario& scenario) const {
+    const std::vector<Fill> sentinels = usable(scenario.sentinels, false);
+    for (std::size_t i = 0; i < sentinels.size() && !scenario.spoils_memory; ++i) {
+      a.mov(x86::rcx, saved_value(scenario.values.size() + i));
+      a.mov(x86::qword_ptr_abs(sentinels[i].address), x86::rcx);
     }
   }
 
@@ -180,6 +209,8 @@ class SnippetEmitter {
     CodePiece piece;
     x86::Assembler& a = piece.a;
     emit_large_fills(a);
+    a.xor_(x86::r8d, x86::r8d);
+    for (const Fill& fill : usable(spec_->long_pass.scenario.fills, false)) emit_fill(a, fill);
     for (const LinkedSection& section : subject_->program->object.sections) {
       const asmjit::Label data = a.newLabel();
       const asmjit::Label after = a.newLabel();
@@ -248,16 +279,17 @@ class SnippetEmitter {
   }
 
   [[nodiscard]] bool is_restored_cell(const StartingValue& value) const {
-    return value.symbol >= gpr_count &&
-           (flow_->ends.contains(value.symbol) || value.window_step != 0);
+    return value.symbol >= gpr_count && (flow_->ends.contains(value.symbol) || step_of(value) != 0);
   }
 
   void emit_setup(CodePiece& piece, const Scenario& scenario) const {
     x86::Assembler& a = piece.a;
     const std::vector<StartingValue>& values = scenario.values;
     a.mov(state_at(StateSlot::passes_left), x86::r15);
-    a.xor_(x86::r8d, x86::r8d);
-    emit_fills(a, scenario, false);
+    const bool is_long = &scenario == &spec_->long_pass.scenario;
+    a.mov(x86::rax, state_at(is_long ? StateSlot::short_runs_seed : StateSlot::jitter_seed));
+    a.mov(state_at(is_long ? StateSlot::jitter_seed : StateSlot::short_runs_seed), x86::rax);
+    emit_run_fills(a, scenario);
     emit_other_registers(a);
     for (const StartingValue& cell : std::span(values).subspan(gpr_count)) {
       a.mov(x86::rax, cell.value);
@@ -346,13 +378,27 @@ class SnippetEmitter {
     a.mov(state_at(StateSlot::window), x86::rax);
   }
 
+  // A kernel has windows or jitter but not both, so one slot serves either.
+  void emit_next_jitter(x86::Assembler& a) const {
+    a.mov(x86::rax, 0x5851'f42d'4c95'7f2d);
+    a.imul(x86::rax, state_at(StateSlot::jitter_seed));
+    a.inc(x86::rax);
+    a.mov(state_at(StateSlot::jitter_seed), x86::rax);
+    a.shr(x86::rax, 64 - std::countr_zero(static_cast<unsigned>(spec_->jitter)));
+    a.mov(state_at(StateSlot::window), x86::rax);
+  }
+
+  [[nodiscard]] std::int64_t step_of(const StartingValue& value) const {
+    return spec_->jitter > 1 ? value.trip_step : value.window_step;
+  }
+
   static void load_value(x86::Assembler& a, const x86::Gp& reg, const x86::Mem& source,
-                         std::int64_t window_step) {
-    if (window_step == 0) {
+                         std::int64_t step) {
+    if (step == 0) {
       a.mov(reg, source);
       return;
     }
-    a.mov(reg, window_step);
+    a.mov(reg, step);
     a.imul(reg, state_at(StateSlot::window));
     a.add(reg, source);
   }
@@ -366,9 +412,10 @@ class SnippetEmitter {
       emit_fills(a, scenario, false);
     }
     if (scenario.windows > 1) emit_next_window(a, scenario.windows);
+    if (spec_->jitter > 1) emit_next_jitter(a);
     for (std::size_t i = gpr_count; i < values.size(); ++i) {
       if (!is_restored_cell(values[i]) && !spec_->renews_memory) continue;
-      load_value(a, x86::rax, saved_value(i), values[i].window_step);
+      load_value(a, x86::rax, saved_value(i), step_of(values[i]));
       store_cell(a, values[i]);
     }
     for (const SymbolId symbol : restored_vectors(scenario)) {
@@ -376,7 +423,7 @@ class SnippetEmitter {
                   true);
     }
     for (std::uint32_t i = 0; i < gpr_count; ++i) {
-      load_value(a, x86::gpq(i), source_of(scenario, i), values[i].window_step);
+      load_value(a, x86::gpq(i), source_of(scenario, i), step_of(values[i]));
     }
     if (spec_->renews_memory) a.mfence();
   }
@@ -431,8 +478,9 @@ class SnippetEmitter {
     a.bind(done);
   }
 
-  [[nodiscard]] Bytes cleanup() const {
+  [[nodiscard]] Bytes cleanup(const Scenario& scenario) const {
     CodePiece piece;
+    emit_sentinel_removal(piece.a, scenario);
     const DataFlow& init = subject_->init_flow;
     if (target_->has("avx") && (flow_->uses_vex || init.uses_vex)) piece.a.vzeroupper();
     if (flow_->uses_x87 || flow_->uses_mmx || init.uses_x87 || init.uses_mmx) piece.a.fninit();
@@ -452,7 +500,7 @@ class SnippetEmitter {
     Bytes without_pass;
     CodePiece pass(entry + append_timed_loop({.setup = setup_bytes}, without_pass));
     emit_pass(pass, shape);
-    append_timed_loop({setup_bytes, pass.bytes(), cleanup()}, code);
+    append_timed_loop({setup_bytes, pass.bytes(), cleanup(shape.scenario)}, code);
     for (const CodePiece* piece : {&setup, &pass}) {
       result_.marks.insert(result_.marks.end(), piece->marks.begin(), piece->marks.end());
     }

@@ -35,6 +35,9 @@ struct SnippetKernelSpec {
   bool keeps_data = false;
   // Each pass starts by making new random contents.
   bool renews_memory = false;
+  // A power of two. Each pass has a random number of trips less, below this, and the long run draws
+  // the same numbers as the short run before it.
+  int jitter = 1;
 };
 
 struct SnippetKernel {

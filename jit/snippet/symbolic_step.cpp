@@ -189,6 +189,7 @@ class SymbolicStepper::Step {
                   .bytes = bytes,
                   .element = element_of(memory),
                   .element_bytes = std::clamp(memory.element_size / 8, 1, bytes > 8 ? 4 : 8),
+                  .writes = is_written(memory),
                   .needs_alignment = contains(mnemonic_, "movap") ||
                                      contains(mnemonic_, "movdqa") ||
                                      (is_legacy && bytes == 16 && !only_moves())};
