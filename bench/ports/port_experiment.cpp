@@ -53,17 +53,12 @@ std::optional<double> PortExperiment::slots() const {
   if (const auto slots = counted(stream_.counts, PmuRole::slots, machine_->cpu().uarch.core)) {
     return whole_if_near(*slots - (stream_.instructions - 1));
   }
-  std::optional<double> least;
-  for (const BlockingTrial& padded : padded_) {
-    if (padded.trial().fault || padded.trial().estimate.doubt == Doubt::contended) continue;
-    const double slots = padded.added_time() - padded.helpers();
-    least = std::min(least.value_or(slots), slots);
-  }
-  if (!least) return std::nullopt;
+  if (padded_.empty()) return std::nullopt;
+  const BlockingTrial& last = padded_.back();
+  if (last.trial().fault || last.trial().estimate.doubt == Doubt::contended) return std::nullopt;
   // A slot that is wasted beside the form adds a fraction; nothing but noise takes one away.
-  // Among the many fillers of a slow form, more is wasted.
-  const double noise = padded_.front().background().count > 2 * least_fillers ? 0.1 : 0.3;
-  return std::max(std::floor(*least + noise), 1.0);
+  constexpr double noise = 0.3;
+  return std::max(std::floor(last.added_time() - last.helpers() + noise), 1.0);
 }
 
 bool PortExperiment::is_microcoded() const {
@@ -136,7 +131,8 @@ void PortExperiment::pad(int fillers, std::vector<Trial*>& trials) {
                         BlockingTrial::Background{map_->filler, 1 / map_->width, needed + fillers},
                         machine_->cpu().features, stream_.options)
           .trial();
-  if (padded_.size() > 1 && needed > 2 * least_fillers) trial.effort = Effort::calibration;
+  // The second look has long samples, since a hundredth of their time can be a third of a slot.
+  trial.is_restless = padded_.size() > 1;
   trials.push_back(&trial);
 }
 
