@@ -18,6 +18,10 @@
 #include "support/error.h"
 #include "support/text.h"
 
+#if defined(__x86_64__)
+#include <x86gprintrin.h>
+#endif
+
 namespace uopscope {
 namespace {
 
@@ -102,6 +106,14 @@ std::string microcode_version(int cpu) {
 std::string kernel_release() {
   utsname names{};
   return uname(&names) == 0 ? names.release : "";
+}
+
+std::uint64_t read_time_stamp() {
+#if defined(__x86_64__)
+  return __rdtsc();
+#else
+  return 0;
+#endif
 }
 
 int current_cpu() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
@@ -22,6 +23,8 @@ inline constexpr bool host_is_x86_64 = false;
 // As "0xa0011d5"; empty if the kernel does not tell.
 [[nodiscard]] std::string microcode_version(int cpu);
 [[nodiscard]] std::string kernel_release();
+
+[[nodiscard]] std::uint64_t read_time_stamp();
 
 [[nodiscard]] int current_cpu();
 // Those that the program was allowed when this or pin_to_cpu was first called, in order.

@@ -10,22 +10,10 @@
 #include "bench/ports/port_discovery.h"
 #include "bench/topology.h"
 
-#if defined(__x86_64__)
-#include <x86gprintrin.h>
-#endif
-
 namespace uopscope {
 namespace {
 
 using namespace std::chrono_literals;
-
-std::uint64_t read_time_stamp() {
-#if defined(__x86_64__)
-  return __rdtsc();
-#else
-  return 0;
-#endif
-}
 
 // The current CPU comes first: the kernel starts a program on the idlest one.
 std::vector<int> cpus_worth_trying() {

@@ -145,7 +145,7 @@ double Sampler::visit(std::span<Trial* const> trials, Duration pause) {
   return static_cast<double>(readings) / static_cast<double>(trials.size());
 }
 
-void Sampler::measure(std::span<Trial* const> trials) {
+void Sampler::measure(std::span<Trial* const> trials, Duration deadline) {
   std::vector<Trial*> open(trials.begin(), trials.end());
   for (Trial* trial : open) {
     // The predictors that order loads and stores settle slowly, and not always in the same way.
@@ -164,7 +164,10 @@ void Sampler::measure(std::span<Trial* const> trials) {
         elapsed * (useful * patience_earned_per_work - (1 - useful)));
     patience_ = std::max(patience_, Duration{});
     pause = least_time_between_visits - (elapsed - std::max(pause, Duration{}));
-    std::erase_if(open, [&](const Trial* trial) { return is_finished(*trial); });
+    const bool is_late = start + elapsed >= deadline;
+    std::erase_if(open, [&](const Trial* trial) {
+      return is_finished(*trial) || (is_late && trial->visits.size() >= 2);
+    });
   }
 }
 

@@ -47,7 +47,8 @@ class Sampler {
  public:
   explicit Sampler(Machine& machine);
 
-  void measure(std::span<Trial* const> trials);
+  // Once the machine's clock passes `deadline`, no trial gets more than two visits.
+  void measure(std::span<Trial* const> trials, Duration deadline = Duration::max());
   // Measures what the experiments' `advance(std::vector<Trial*>&)` ask for, until none asks.
   template <typename Experiments>
   void run_to_end(Experiments& experiments) {
