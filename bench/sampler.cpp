@@ -133,7 +133,8 @@ double Sampler::visit(std::span<Trial* const> trials, Duration pause) {
     if (gave_reading) trial.trips = result.trips;
     trial.fault = std::move(result.fault);
     trial.visits.push_back(std::move(result.samples));
-    const bool is_last_chance = trial.is_restless && trial.estimate.readings + 1 >= max_readings;
+    const bool is_last_chance = trial.is_restless && trial.estimate.readings + 1 >= max_readings &&
+                                trial.tolerance.relative < loosest_tolerance.relative;
     trial.estimate =
         estimate_from(trial.visits, quiet, is_last_chance ? loosest_tolerance : trial.tolerance,
                       trial.is_restless ? restless_readings : 2);
@@ -156,6 +157,7 @@ void Sampler::measure(std::span<Trial* const> trials, Duration deadline) {
   // Side by side, heavy kernels keep the throttle off for each other.
   std::ranges::stable_partition(open, &Trial::runs_flat_out);
   Duration pause{};
+  int rounds = 0;
   while (!open.empty()) {
     const Duration start = machine_->now();
     const double useful = visit(open, pause);
@@ -164,10 +166,8 @@ void Sampler::measure(std::span<Trial* const> trials, Duration deadline) {
         elapsed * (useful * patience_earned_per_work - (1 - useful)));
     patience_ = std::max(patience_, Duration{});
     pause = least_time_between_visits - (elapsed - std::max(pause, Duration{}));
-    const bool is_late = start + elapsed >= deadline;
-    std::erase_if(open, [&](const Trial* trial) {
-      return is_finished(*trial) || (is_late && trial->visits.size() >= 2);
-    });
+    if (++rounds >= 2 && start + elapsed >= deadline) return;
+    std::erase_if(open, [&](const Trial* trial) { return is_finished(*trial); });
   }
 }
 

@@ -7,6 +7,8 @@ std::vector<Command> all_commands() {
   commands.push_back(measure_command());
   commands.push_back(run_command());
   commands.push_back(classify_command());
+  commands.push_back(memory_command());
+  commands.push_back(cores_command());
   commands.push_back(list_command());
   commands.push_back(doctor_command());
   commands.push_back(show_command());

@@ -14,6 +14,8 @@ namespace uopscope {
 [[nodiscard]] Command run_command();
 [[nodiscard]] Command classify_command();
 [[nodiscard]] Command report_command();
+[[nodiscard]] Command memory_command();
+[[nodiscard]] Command cores_command();
 [[nodiscard]] Command list_command();
 [[nodiscard]] Command doctor_command();
 [[nodiscard]] Command merge_command();

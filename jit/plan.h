@@ -18,6 +18,14 @@ struct MemoryFill {
   Pattern pattern{};
 };
 
+// What a pointer chase steps between.
+enum class ChaseNodes : std::uint8_t {
+  lines,
+  words,
+  // The words of one line in each 4 KiB page, which fills the TLBs but not the caches.
+  words_of_a_line_a_page,
+};
+
 // Memory at layout::working_set, on huge pages where they can be had. It is filled only when a job
 // asks for a different one than the job before, so whatever a kernel stores there stays.
 struct WorkingSet {
@@ -29,6 +37,7 @@ struct WorkingSet {
   // its cursors in set-up and stores them in clean-up carries on where the last run stopped;
   // by then the timing frame has overwritten rax and rdx.
   std::uint32_t chains = 0;
+  ChaseNodes nodes = ChaseNodes::lines;
 
   friend bool operator==(const WorkingSet&, const WorkingSet&) = default;
 };

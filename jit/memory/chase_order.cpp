@@ -9,6 +9,10 @@ constexpr std::uint64_t shuffle_factor = 0x9e37'79b9'7f4a'7c15;
 constexpr std::uint64_t unshuffle_factor = 0xf1de'83e1'9937'733d;
 static_assert(shuffle_factor * unshuffle_factor == 1);
 
+constexpr std::uint64_t chase_word_bytes = 8;
+constexpr std::uint64_t chase_words_in_line = layout::line_bytes / chase_word_bytes;
+constexpr std::uint64_t chase_lines_in_page = layout::page_bytes / layout::line_bytes;
+
 }  // namespace
 
 ChaseOrder::ChaseOrder(std::uint64_t count)
@@ -31,6 +35,24 @@ std::uint64_t ChaseOrder::place_at(std::uint64_t step) const {
 
 std::uint64_t ChaseOrder::step_of(std::uint64_t place) const {
   return shuffle(place, unshuffle_factor);
+}
+
+std::uint64_t ChaseLayout::address_of(std::uint64_t node) const {
+  if (nodes_ == ChaseNodes::lines) return layout::working_set + node * layout::line_bytes;
+  if (nodes_ == ChaseNodes::words) return layout::working_set + node * chase_word_bytes;
+  const std::uint64_t page = node / chase_words_in_line;
+  // A different line of each page, so that they spread over all the sets of a cache.
+  const std::uint64_t line = (page + page / chase_lines_in_page) % chase_lines_in_page;
+  return layout::working_set + page * layout::page_bytes + line * layout::line_bytes +
+         node % chase_words_in_line * chase_word_bytes;
+}
+
+std::uint64_t ChaseLayout::node_at(std::uint64_t address) const {
+  const std::uint64_t offset = address - layout::working_set;
+  if (nodes_ == ChaseNodes::lines) return offset / layout::line_bytes;
+  if (nodes_ == ChaseNodes::words) return offset / chase_word_bytes;
+  return offset / layout::page_bytes * chase_words_in_line +
+         offset % layout::line_bytes / chase_word_bytes;
 }
 
 }  // namespace uopscope

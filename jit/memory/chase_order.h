@@ -2,6 +2,9 @@
 
 #include <cstdint>
 
+#include "jit/memory_layout.h"
+#include "jit/plan.h"
+
 namespace uopscope {
 
 // The order in which a pointer chase visits `count` places: a fixed shuffle with no stride for a
@@ -19,6 +22,20 @@ class ChaseOrder {
   std::uint64_t count_;
   std::uint64_t mask_;
   unsigned shift_;
+};
+
+// Where the nodes of a working set's chase lie.
+class ChaseLayout {
+ public:
+  explicit ChaseLayout(const WorkingSet& set) : bytes_(set.bytes), nodes_(set.nodes) {}
+
+  [[nodiscard]] std::uint64_t count() const { return node_at(layout::working_set + bytes_); }
+  [[nodiscard]] std::uint64_t address_of(std::uint64_t node) const;
+  [[nodiscard]] std::uint64_t node_at(std::uint64_t address) const;
+
+ private:
+  std::uint64_t bytes_;
+  ChaseNodes nodes_;
 };
 
 }  // namespace uopscope

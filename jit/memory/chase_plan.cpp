@@ -18,7 +18,10 @@ Plan plan_chase(const WorkingSet& working_set, const FeatureSet& target) {
     const Register pointer = has_register ? builder.take(RegisterClass::r64) : rax;
     (has_register ? plan.setup : plan.body)
         .push_back(builder.make("mov r64, m64", {{pointer}, cursor}));
-    builder.add(builder.make("mov r64, m64", {{pointer}, {pointer}}));
+    // Any word of a line leads on, and loads from different words avoid L1's bank conflicts.
+    const std::uint32_t word =
+        working_set.nodes == ChaseNodes::lines ? chain * 8 % layout::line_bytes : 0;
+    builder.add(builder.make("mov r64, m64", {{pointer}, {.reg = pointer, .value = word}}));
     (has_register ? plan.cleanup : plan.body)
         .push_back(builder.make("mov m64, r64", {cursor, {pointer}}));
     plan.includes_helpers = !has_register;

@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "memory_samples.h"
 #include "support/error.h"
+#include "tests/cli/memory_samples.h"
 
 namespace uopscope {
 namespace {

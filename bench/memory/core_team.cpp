@@ -1,0 +1,254 @@
+#include "bench/memory/core_team.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <bit>
+#include <csignal>
+#include <cstring>
+#include <set>
+
+#include "bench/host.h"
+#include "bench/reference_runs.h"
+#include "jit/memory/message_plans.h"
+#include "jit/memory_layout.h"
+#include "jit/reference_kernels.h"
+#include "support/error.h"
+#include "support/file_descriptor.h"
+
+namespace uopscope {
+namespace {
+
+// Where the last cache is in slices, latency depends on the line, so repeats take turns at these.
+constexpr std::size_t line_choices = 16;
+constexpr int warm_up_rounds = 2;
+constexpr double team_warm_up_seconds = 0.001;
+constexpr std::uint64_t team_clock_trips = 100;
+// Time enough for the news of a start to reach every CPU.
+constexpr std::uint64_t ticks_to_start = 20'000;
+constexpr unsigned seconds_for_a_round = 30;
+
+class TeamMapping {
+ public:
+  TeamMapping(std::size_t bytes, int flags, std::uintptr_t address = 0)
+      : start_(mmap(std::bit_cast<void*>(address), bytes, PROT_READ | PROT_WRITE,
+                    flags | MAP_ANONYMOUS, -1, 0)),
+        bytes_(bytes) {
+    if (start_ == MAP_FAILED) throw_system_error("cannot map memory", ExitStatus::unsupported);
+  }
+  TeamMapping(const TeamMapping&) = delete;
+  TeamMapping(TeamMapping&&) = delete;
+  TeamMapping& operator=(const TeamMapping&) = delete;
+  TeamMapping& operator=(TeamMapping&&) = delete;
+  ~TeamMapping() { munmap(start_, bytes_); }
+
+  template <typename Item>
+  [[nodiscard]] std::span<Item> as() const {
+    return {static_cast<Item*>(start_), bytes_ / sizeof(Item)};
+  }
+
+ private:
+  void* start_;
+  std::size_t bytes_;
+};
+
+class TeamCode {
+ public:
+  explicit TeamCode(const Kernel& kernel) : memory_(kernel.code.size(), MAP_PRIVATE) {
+    const auto code = memory_.as<std::uint8_t>();
+    std::ranges::copy(kernel.code, code.begin());
+    if (mprotect(code.data(), code.size(), PROT_READ | PROT_EXEC) != 0) {
+      throw_system_error("cannot run generated code", ExitStatus::unsupported);
+    }
+  }
+
+  [[nodiscard]] KernelFunction function() const {
+    return std::bit_cast<KernelFunction>(memory_.as<std::uint8_t>().data());
+  }
+
+ private:
+  TeamMapping memory_;
+};
+
+// The counts run on from round to round, so nothing needs resetting.
+struct TeamSignals {
+  alignas(message_line_spacing) std::atomic<int> arrivals;
+  alignas(message_line_spacing) std::atomic<int> rounds_started;
+  std::atomic<std::uint64_t> start_ticks;
+  alignas(message_line_spacing) std::atomic<int> finishes;
+};
+
+// All that the members' processes need, made before they are forked.
+class TeamMatch {
+ public:
+  TeamMatch(std::span<const TeamMember> members, int repeats, const Kernel& clock, double tsc_hertz)
+      : members_(members),
+        repeats_(repeats),
+        tsc_hertz_(tsc_hertz),
+        clock_(clock),
+        clock_cycles_(static_cast<double>(team_clock_trips * clock.instances)),
+        choice_bytes_(members.size() * message_line_spacing + layout::line_bytes),
+        lines_(line_choices * choice_bytes_, MAP_SHARED),
+        laps_(members.size() * repeats * sizeof(Lap), MAP_SHARED),
+        signals_(new(signal_memory_.as<TeamSignals>().data()) TeamSignals{}) {}
+
+  [[nodiscard]] std::span<Lap> laps_of(std::size_t member) const {
+    return laps_.as<Lap>().subspan(member * repeats_, repeats_);
+  }
+
+  void play(std::size_t index, KernelFunction kernel) const {
+    const TeamMember& member = members_[index];
+    const auto actors = std::ranges::count(members_, false, &TeamMember::listens);
+    warm_up();
+    for (int round = 0; round < warm_up_rounds + repeats_; ++round) {
+      alarm(seconds_for_a_round);
+      frame_.as<std::uint8_t*>()[(layout::cursors - layout::base) / sizeof(void*)] =
+          &lines_.as<std::uint8_t>()[round % line_choices * choice_bytes_];
+      const double cycles_per_tick = clock_cycles_ / static_cast<double>(time_clock());
+      const std::uint64_t start = meet(round);
+      if (member.listens) {
+        while (signals_->finishes < actors * (round + 1)) kernel(member.trips);
+        continue;
+      }
+      // Unsigned, so that a CPU whose counter is out of step does not wait for long.
+      while (start - read_time_stamp() <= ticks_to_start) {
+      }
+      const auto ticks = static_cast<double>(kernel(member.trips));
+      ++signals_->finishes;
+      if (round < warm_up_rounds) continue;
+      laps_of(index)[round - warm_up_rounds] = {ticks * cycles_per_tick, 1e9 * ticks / tsc_hertz_};
+    }
+  }
+
+ private:
+  // The least of two runs, in case of an interrupt.
+  [[nodiscard]] std::uint64_t time_clock() const {
+    return std::min(clock_.function()(team_clock_trips), clock_.function()(team_clock_trips));
+  }
+
+  // Takes the page faults, and brings the core up to speed.
+  void warm_up() const {
+    const auto lines = lines_.as<std::uint8_t>();
+    for (std::size_t at = 0; at < lines.size(); at += layout::page_bytes) {
+      std::atomic_ref(lines[at]).fetch_add(0);
+    }
+    for (double ticks = 0; ticks < team_warm_up_seconds * tsc_hertz_;) {
+      ticks += static_cast<double>(clock_.function()(team_clock_trips));
+    }
+  }
+
+  // Waits for all the members, and returns the time stamp at which they start.
+  [[nodiscard]] std::uint64_t meet(int round) const {
+    if (++signals_->arrivals == std::ssize(members_) * (round + 1)) {
+      signals_->start_ticks = read_time_stamp() + ticks_to_start;
+      ++signals_->rounds_started;
+    }
+    while (signals_->rounds_started <= round) {
+    }
+    return signals_->start_ticks;
+  }
+
+  std::span<const TeamMember> members_;
+  int repeats_;
+  double tsc_hertz_;
+  TeamCode clock_;
+  double clock_cycles_;
+  std::size_t choice_bytes_;
+  TeamMapping frame_{layout::size, MAP_PRIVATE | MAP_FIXED_NOREPLACE, layout::base};
+  TeamMapping lines_;
+  TeamMapping laps_;
+  TeamMapping signal_memory_{sizeof(TeamSignals), MAP_SHARED};
+  TeamSignals* signals_;
+};
+
+// The members' processes. Any that are left at the end are killed.
+class TeamProcesses {
+ public:
+  TeamProcesses() {
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_system_error("cannot make a pipe");
+    gate_ = FileDescriptor(ends[0]);
+    gate_holder_ = FileDescriptor(ends[1]);
+  }
+  TeamProcesses(const TeamProcesses&) = delete;
+  TeamProcesses(TeamProcesses&&) = delete;
+  TeamProcesses& operator=(const TeamProcesses&) = delete;
+  TeamProcesses& operator=(TeamProcesses&&) = delete;
+  ~TeamProcesses() {
+    for (const pid_t child : children_) kill(child, SIGKILL);
+    for (const pid_t child : children_) TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
+    unpin();
+  }
+
+  // The process is born on its CPU and sleeps until finish(), so it never spins on another's.
+  template <typename Work>
+  void add(int cpu, Work work) {
+    pin_to_cpu(cpu);
+    const pid_t child = fork();
+    if (child < 0) throw_system_error(fmt::format("cannot start a process on CPU {}", cpu));
+    if (child != 0) return children_.push_back(child);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    close(gate_holder_.get());
+    (void)std::signal(SIGALRM, SIG_DFL);
+    char nothing = 0;
+    TEMP_FAILURE_RETRY(read(gate_.get(), &nothing, 1));
+    work();
+    _exit(0);
+  }
+
+  void finish() {
+    gate_holder_ = FileDescriptor();
+    while (!children_.empty()) {
+      int status = 0;
+      TEMP_FAILURE_RETRY(waitpid(children_.back(), &status, 0));
+      children_.pop_back();
+      if (!WIFSIGNALED(status)) continue;
+      throw Error(
+          ExitStatus::failed,
+          WTERMSIG(status) == SIGALRM
+              ? fmt::format("one repeat took over {} s; use idle CPUs or fewer messages",
+                            seconds_for_a_round)
+              : fmt::format("a measuring process was ended by signal {}", WTERMSIG(status)));
+    }
+  }
+
+ private:
+  FileDescriptor gate_;
+  FileDescriptor gate_holder_;
+  std::vector<pid_t> children_;
+};
+
+}  // namespace
+
+HostTeam::HostTeam(const FeatureSet& target, double tsc_hertz)
+    : target_(&target), tsc_hertz_(tsc_hertz), clock_(emit_reference_kernels(target).clocks[0]) {}
+
+std::vector<std::vector<Lap>> HostTeam::run(std::span<const TeamMember> members, int repeats) {
+  std::set<int> cpus;
+  for (const TeamMember& member : members) {
+    if (cpus.insert(member.cpu).second) continue;
+    throw Error(ExitStatus::bad_input,
+                fmt::format("CPU {} cannot run two kernels at once", member.cpu));
+  }
+  const TeamMatch match(members, repeats, clock_, tsc_hertz_);
+  TeamProcesses processes;
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    const TeamCode code(members[i].kernel);
+    processes.add(members[i].cpu, [&] { match.play(i, code.function()); });
+  }
+  processes.finish();
+  std::vector<std::vector<Lap>> laps;
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    laps.emplace_back(match.laps_of(i).begin(), match.laps_of(i).end());
+  }
+  return laps;
+}
+
+}  // namespace uopscope
