@@ -41,6 +41,8 @@ def memory_meets_targets(program, l1_cycles, options):
         f"memory {seconds:.2f} s  L1d {latency:.2f} cycles  {beyond}  "
         f"measured/reported size: L1d {shares[0]:.2f}  L2 {shares[1]:.2f}",
         seconds <= MEMORY_SECONDS
+        # Every reported cache, then memory, and no level besides.
+        and [level["name"] for level in levels if not level["reported_bytes"]] == ["memory"]
         and abs(latency - l1_cycles) <= L1_CYCLES_OFF
         and all(abs(share - 1) <= CAPACITY_OFF for share in shares),
     )

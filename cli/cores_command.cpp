@@ -104,7 +104,7 @@ Command cores_command() {
            count_parameter("--senders", "This many senders; by default 1, 2, 4 and 8", 1, 4096),
            {"--lines",
             Takes::text,
-            "Whether senders store to one cache line; by default both ways",
+            "The senders' cache lines; by default both kinds",
             "KIND",
             {"shared", "separate", "both"}},
            count_parameter("--messages", "From each sender; by default 1000", 1, 1'000'000),

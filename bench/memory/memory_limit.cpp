@@ -7,6 +7,8 @@
 #include <array>
 #include <fstream>
 
+#include "bench/worker_mailbox.h"
+#include "jit/memory_layout.h"
 #include "support/byte_size.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -17,6 +19,9 @@ namespace {
 
 // For the worker process, page tables and results.
 constexpr std::uint64_t memory_margin = 32 * mebibyte;
+// Mapped but mostly untouched, so only resource limits count it.
+constexpr std::uint64_t workers_address_space =
+    layout::size + layout::arena_bytes + WorkerMailbox::max_code_bytes;
 
 struct CgroupFiles {
   std::string_view controller;  // As /proc/self/cgroup names it.
@@ -96,7 +101,7 @@ MemoryRoom memory_room(const std::filesystem::path& root) {
   for (const auto& [resource, field] :
        {std::pair(RLIMIT_AS, "VmSize:"), std::pair(RLIMIT_DATA, "VmData:")}) {
     if (rlimit limit{}; getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
-      tighten(room, limit.rlim_cur, bytes_in_field(root / "proc/self/status", field).value_or(0),
+      tighten(room, limit.rlim_cur, bytes_in_field(root / "proc/self/status", field).value_or(0) + workers_address_space,
               "the process's memory limit (ulimit)");
     }
   }
