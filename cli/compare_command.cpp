@@ -9,6 +9,7 @@
 #include "cli/figure_view.h"
 #include "cli/form_options.h"
 #include "cli/json_text.h"
+#include "cli/memory_summary.h"
 #include "cli/output.h"
 #include "instr_db/catalogue.h"
 #include "instr_db/table_store.h"
@@ -275,7 +276,10 @@ ExitStatus compare_tables(const Arguments& arguments) {
   } else if (output.format() == Format::csv) {
     output.write({.csv = compared_grid(comparison.forms, a, b)});
   } else {
-    output.write(comparison_page(comparison, a, b, rows_wanted(arguments, usual_rows_compared)));
+    View view = comparison_page(comparison, a, b, rows_wanted(arguments, usual_rows_compared));
+    const std::array<const Table*, 2> sides{&a.tables.front(), &b.tables.front()};
+    if (!wanted) add_memory_summary(view, store, sides);
+    output.write(view);
   }
   return ExitStatus::done;
 }

@@ -9,6 +9,7 @@
 #include "cli/form_options.h"
 #include "cli/form_view.h"
 #include "cli/json_text.h"
+#include "cli/memory_summary.h"
 #include "cli/output.h"
 #include "instr_db/table_store.h"
 
@@ -22,6 +23,11 @@ struct FormPage {
   const Form* form = nullptr;
   std::vector<SourcedEntry> entries;
   std::vector<std::pair<const Table*, std::string>> skipped;
+
+  [[nodiscard]] bool reads_memory() const {
+    return std::ranges::any_of(
+        form->operands, [](const Operand& operand) { return operand.is_memory() && operand.read; });
+  }
 
   // From the first source that has it.
   [[nodiscard]] std::string about(const std::string& key) const {
@@ -120,6 +126,9 @@ View form_pages_view(const std::vector<FormPage>& pages, Format format, bool alw
   if (entries.empty()) {
     view.paragraph("No stored table has figures for this. `uopscope measure` measures it here.");
   } else {
+    if (pages.size() <= most_pages_shown && std::ranges::any_of(pages, &FormPage::reads_memory)) {
+      add_memory_summary(view, TableStore(print_warning), tables_of(entries));
+    }
     add_sources(view, tables_of(entries));
   }
   return view;

@@ -4,6 +4,7 @@
 #include "cli/cores_view.h"
 #include "cli/memory_json.h"
 #include "cli/memory_store.h"
+#include "cli/memory_summary.h"
 #include "cli/memory_view.h"
 #include "cli/render.h"
 #include "support/text.h"
@@ -63,6 +64,21 @@ TEST(MemoryStore, PrefersTheUsersResultsToTheShippedOnes) {
   EXPECT_FALSE(stored_memory_results(store, "no such core"));
   replace_file(store.system_file_to_write("zen3", "memory"), to_json(sample_memory_results()));
   EXPECT_EQ(stored_memory_results(store, "zen3"), sample_memory_results());
+}
+
+TEST(MemorySummary, NamesEachLevelAndItsSource) {
+  const ScratchFolder folder;
+  const TableStore store(folder.path(), "", nullptr);
+  const Table table{"zen3"};
+  View view;
+  add_memory_summary(view, store, std::array{&table, &table});
+  EXPECT_TRUE(view.blocks.empty());
+  replace_file(store.system_file_to_write("zen3", "memory"), to_json(sample_memory_results()));
+  add_memory_summary(view, store, std::array{&table, &table});
+  EXPECT_THAT(
+      words_of_view(view),
+      testing::EndsWith("assume zen3 memory cycles for a dependent load: L1d 4 to 32.2 KiB, "
+                        "memory 400 (unstable) measured by timing: Test CPU"));
 }
 
 TEST(MemoryCommand, ShowsAFile) {
