@@ -18,10 +18,10 @@ std::string summary_of_levels(const MemoryResults& results) {
   for (const MemoryLevel& level : results.levels) {
     if (!level.latency) continue;
     levels.push_back(fmt::format("{} {:.0f}{}", level.name, level.latency->cycles,
-                                 level.latency->unstable ? " (unstable)" : ""));
-    if (level.measured_bytes) levels.back() += " to " + byte_size_text(*level.measured_bytes);
+                                 level.latency->unstable ? ", unstable" : ""));
+    if (level.measured_bytes) levels.back() += " (" + byte_size_text(*level.measured_bytes) + ")";
   }
-  return fmt::format("cycles for a dependent load: {}\n{}", join(levels, ", "),
+  return fmt::format("cycles for a dependent load: {}\n{}", join(levels, "; "),
                      describe_source({results.uarch, results.source}));
 }
 
@@ -54,7 +54,7 @@ void add_memory_summary(View& view, const TableStore& store, std::span<const Tab
     }
   }
   if (facts.items.empty()) return;
-  view.heading("Beyond L1, which the figures above assume", 2);
+  view.heading("When the data is not in L1", 2);
   view.add(std::move(facts));
 }
 

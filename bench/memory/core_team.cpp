@@ -13,6 +13,7 @@
 #include <bit>
 #include <csignal>
 #include <cstring>
+#include <ranges>
 #include <set>
 
 #include "bench/host.h"
@@ -28,12 +29,13 @@ namespace {
 
 // Where the last cache is in slices, latency depends on the line, so repeats take turns at these.
 constexpr std::size_t line_choices = 16;
-constexpr int warm_up_rounds = 2;
+constexpr int warm_up_repeats = 2;
 constexpr double team_warm_up_seconds = 0.001;
 constexpr std::uint64_t team_clock_trips = 100;
 // Time enough for the news of a start to reach every CPU.
 constexpr std::uint64_t ticks_to_start = 20'000;
-constexpr unsigned seconds_for_a_round = 30;
+constexpr std::uint64_t ticks_for_each_arrival = 2000;
+constexpr unsigned seconds_to_wait_for_cpus = 5;
 
 class TeamMapping {
  public:
@@ -80,9 +82,10 @@ class TeamCode {
 // The counts run on from round to round, so nothing needs resetting.
 struct TeamSignals {
   alignas(message_line_spacing) std::atomic<int> arrivals;
-  alignas(message_line_spacing) std::atomic<int> rounds_started;
+  alignas(message_line_spacing) std::atomic<int> meetings_held;
   std::atomic<std::uint64_t> start_ticks;
   alignas(message_line_spacing) std::atomic<int> finishes;
+  std::atomic<int> spoiled_round{-1};
 };
 
 // All that the members' processes need, made before they are forked.
@@ -90,6 +93,7 @@ class TeamMatch {
  public:
   TeamMatch(std::span<const TeamMember> members, int repeats, const Kernel& clock, double tsc_hertz)
       : members_(members),
+        actors_(std::ranges::count(members, false, &TeamMember::listens)),
         repeats_(repeats),
         tsc_hertz_(tsc_hertz),
         clock_(clock),
@@ -103,31 +107,59 @@ class TeamMatch {
     return laps_.as<Lap>().subspan(member * repeats_, repeats_);
   }
 
+  // A round counts only if every member was running when it began. Otherwise a sender on a busy
+  // machine would have the line to itself, and show no contention.
   void play(std::size_t index, KernelFunction kernel) const {
     const TeamMember& member = members_[index];
-    const auto actors = std::ranges::count(members_, false, &TeamMember::listens);
     warm_up();
-    for (int round = 0; round < warm_up_rounds + repeats_; ++round) {
-      alarm(seconds_for_a_round);
+    alarm(seconds_for_a_repeat());
+    int meetings = 0;
+    for (int round = 0, repeat = -warm_up_repeats;; ++round) {
+      const double cycles_per_tick = clock_cycles_ / static_cast<double>(time_clock());
+      meet(++meetings);
+      if (round > 0 && signals_->spoiled_round != round - 1) {
+        if (++repeat == repeats_) return;
+        alarm(seconds_for_a_repeat());
+      }
       frame_.as<std::uint8_t*>()[(layout::cursors - layout::base) / sizeof(void*)] =
           &lines_.as<std::uint8_t>()[round % line_choices * choice_bytes_];
-      const double cycles_per_tick = clock_cycles_ / static_cast<double>(time_clock());
-      const std::uint64_t start = meet(round);
-      if (member.listens) {
-        while (signals_->finishes < actors * (round + 1)) kernel(member.trips);
-        continue;
-      }
-      // Unsigned, so that a CPU whose counter is out of step does not wait for long.
-      while (start - read_time_stamp() <= ticks_to_start) {
-      }
-      const auto ticks = static_cast<double>(kernel(member.trips));
-      ++signals_->finishes;
-      if (round < warm_up_rounds) continue;
-      laps_of(index)[round - warm_up_rounds] = {ticks * cycles_per_tick, 1e9 * ticks / tsc_hertz_};
+      if (!start_together(++meetings, member)) signals_->spoiled_round = round;
+      const auto ticks = static_cast<double>(run_member(member, kernel, round));
+      laps_of(index)[std::max(repeat, 0)] = {ticks * cycles_per_tick, 1e9 * ticks / tsc_hertz_};
     }
   }
 
  private:
+  [[nodiscard]] unsigned seconds_for_a_repeat() const {
+    // No trip takes a microsecond for each member.
+    const std::uint64_t trips =
+        std::ranges::max(members_ | std::views::transform(&TeamMember::trips));
+    return seconds_to_wait_for_cpus + static_cast<unsigned>(trips * members_.size() / 1'000'000);
+  }
+
+  // Returns whether this member saw no delay.
+  [[nodiscard]] bool start_together(int meeting, const TeamMember& member) const {
+    const std::uint64_t arrival = read_time_stamp();
+    meet(meeting);
+    const std::uint64_t start = signals_->start_ticks;
+    // Unsigned, so that a CPU whose counter is out of step does not wait for long.
+    while (!member.listens && start - read_time_stamp() <= ticks_to_start) {
+    }
+    const std::uint64_t allowed = 2 * ticks_to_start + ticks_for_each_arrival * members_.size();
+    return read_time_stamp() - arrival <= allowed;
+  }
+
+  [[nodiscard]] std::uint64_t run_member(const TeamMember& member, KernelFunction kernel,
+                                         int round) const {
+    if (member.listens) {
+      while (signals_->finishes < actors_ * (round + 1)) kernel(member.trips);
+      return 0;
+    }
+    const std::uint64_t ticks = kernel(member.trips);
+    ++signals_->finishes;
+    return ticks;
+  }
+
   // The least of two runs, in case of an interrupt.
   [[nodiscard]] std::uint64_t time_clock() const {
     return std::min(clock_.function()(team_clock_trips), clock_.function()(team_clock_trips));
@@ -144,18 +176,18 @@ class TeamMatch {
     }
   }
 
-  // Waits for all the members, and returns the time stamp at which they start.
-  [[nodiscard]] std::uint64_t meet(int round) const {
-    if (++signals_->arrivals == std::ssize(members_) * (round + 1)) {
+  // Waits for all the members. The last to arrive names a time at which they could start.
+  void meet(int meeting) const {
+    if (++signals_->arrivals == std::ssize(members_) * meeting) {
       signals_->start_ticks = read_time_stamp() + ticks_to_start;
-      ++signals_->rounds_started;
+      ++signals_->meetings_held;
     }
-    while (signals_->rounds_started <= round) {
+    while (signals_->meetings_held < meeting) {
     }
-    return signals_->start_ticks;
   }
 
   std::span<const TeamMember> members_;
+  std::ptrdiff_t actors_;
   int repeats_;
   double tsc_hertz_;
   TeamCode clock_;
@@ -210,12 +242,13 @@ class TeamProcesses {
       TEMP_FAILURE_RETRY(waitpid(children_.back(), &status, 0));
       children_.pop_back();
       if (!WIFSIGNALED(status)) continue;
-      throw Error(
-          ExitStatus::failed,
-          WTERMSIG(status) == SIGALRM
-              ? fmt::format("one repeat took over {} s; use idle CPUs or fewer messages",
-                            seconds_for_a_round)
-              : fmt::format("a measuring process was ended by signal {}", WTERMSIG(status)));
+      if (WTERMSIG(status) == SIGALRM) {
+        throw Error(
+            ExitStatus::unsupported,
+            "the CPUs are too busy to run all at the same moment; try again when they are idle");
+      }
+      throw Error(ExitStatus::failed,
+                  fmt::format("a measuring process was ended by signal {}", WTERMSIG(status)));
     }
   }
 

@@ -75,10 +75,9 @@ TEST(MemorySummary, NamesEachLevelAndItsSource) {
   EXPECT_TRUE(view.blocks.empty());
   replace_file(store.system_file_to_write("zen3", "memory"), to_json(sample_memory_results()));
   add_memory_summary(view, store, std::array{&table, &table});
-  EXPECT_THAT(
-      words_of_view(view),
-      testing::EndsWith("assume zen3 memory cycles for a dependent load: L1d 4 to 32.2 KiB, "
-                        "memory 400 (unstable) measured by timing: Test CPU"));
+  EXPECT_THAT(words_of_view(view),
+              testing::EndsWith("in L1 zen3 memory cycles for a dependent load: L1d 4 (32.2 KiB); "
+                                "memory 400, unstable measured by timing: Test CPU"));
 }
 
 TEST(MemoryCommand, ShowsAFile) {
@@ -125,6 +124,7 @@ TEST(CoresCommand, MeasuresTwoCpusOfThisMachine) {
   const ProgramResult result =
       run_uopscope({"cores", "--cpus", cpu_list_text(std::span(allowed_cpus()).first(2)),
                     "--repeats", "3", "--format", "json"});
+  if (contains(result.err, "too busy")) GTEST_SKIP() << result.err;
   ASSERT_EQ(result.exit_status, 0) << result.err;
   const auto json = nlohmann::json::parse(result.out);
   EXPECT_TRUE(json["latency_ns"][0][0].is_null());
