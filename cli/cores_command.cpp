@@ -108,7 +108,7 @@ Command cores_command() {
             "KIND",
             {"shared", "separate", "both"}},
            count_parameter("--messages", "From each sender; by default 1000", 1, 1'000'000),
-           count_parameter("--repeats", "Of each contention run; by default 101", 1, 10'000)}),
+           count_parameter("--repeats", "Of each contention run; by default 101", 5, 10'000)}),
       .action = cores_command_action};
 }
 

@@ -19,7 +19,7 @@ inline constexpr std::uint32_t max_cursors = 64;
 // Values that set-up loads into registers, one cache line each.
 inline constexpr std::uint32_t constants = base + 0x1000;
 inline constexpr std::uint32_t line_bytes = 64;
-inline constexpr std::uint32_t page_bytes = 0x1000;
+inline constexpr std::int64_t page_bytes = 0x1000;
 
 // For helpers that pass a value through memory, and for instructions that want any pointer.
 inline constexpr std::uint32_t spare = base + 0x2f00;

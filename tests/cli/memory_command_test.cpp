@@ -123,7 +123,7 @@ TEST(CoresCommand, MeasuresTwoCpusOfThisMachine) {
   if (!host_is_x86_64 || allowed_cpus().size() < 2) GTEST_SKIP();
   const ProgramResult result =
       run_uopscope({"cores", "--cpus", cpu_list_text(std::span(allowed_cpus()).first(2)),
-                    "--repeats", "3", "--format", "json"});
+                    "--repeats", "5", "--format", "json"});
   if (contains(result.err, "too busy")) GTEST_SKIP() << result.err;
   ASSERT_EQ(result.exit_status, 0) << result.err;
   const auto json = nlohmann::json::parse(result.out);
