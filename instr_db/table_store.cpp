@@ -116,12 +116,6 @@ std::string how_to_get_a_table(const std::string& uarch) {
 
 }  // namespace
 
-bool names_a_file(std::string_view argument) {
-  std::error_code ignored;
-  return argument == "-" || contains(argument, "/") || to_lower(argument).ends_with(".json") ||
-         fs::is_regular_file(argument, ignored);
-}
-
 Table table_from_users_json(std::string_view json, std::string_view origin,
                             const FormFilter& wanted) {
   Table table = table_from_json(json, origin, [&](std::string_view form) {

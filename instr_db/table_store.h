@@ -11,9 +11,6 @@
 
 namespace uopscope {
 
-// Whether a table argument is a file's name rather than a microarchitecture's.
-[[nodiscard]] bool names_a_file(std::string_view argument);
-
 // Like table_from_json, but forms' names and the microarchitecture get their usual spelling.
 [[nodiscard]] Table table_from_users_json(std::string_view json, std::string_view origin,
                                           const FormFilter& wanted = {});

@@ -18,7 +18,6 @@ inline constexpr std::uint32_t image_end = arena + 0x700'0000;
 inline constexpr std::uint32_t buffers = image_end;
 inline constexpr std::uint32_t buffers_end = arena + arena_bytes;
 
-
 [[nodiscard]] constexpr std::int64_t rounded_up(std::int64_t value, std::int64_t unit) {
   return (value + unit - 1) / unit * unit;
 }
