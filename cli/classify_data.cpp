@@ -61,7 +61,7 @@ void append_kernel_json(const KernelCounts& kernel, const Classification& result
     }
   }
   add("possible_verdicts", fmt::format("[\"{}\"]", join(possible_names(result), "\", \"")));
-  if (result.verdict() == Verdict::undetermined) {
+  if (result.verdict() == CounterVerdict::undetermined) {
     add("settle_with", classify_json_text(settling_command(kernel.command, model)));
   }
   add("notes", classify_json_text(result.notes));

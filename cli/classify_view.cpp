@@ -98,7 +98,7 @@ void add_kernel_notes(const ClassifyReport& report, View& view) {
     const KernelCounts& kernel = report.kernels[i];
     const Classification& result = report.results[i];
     std::vector<std::string> lines;
-    if (result.verdict() == Verdict::undetermined) {
+    if (result.verdict() == CounterVerdict::undetermined) {
       lines.push_back("Still possible: " + join(possible_names(result), ", ") + ".");
     }
     lines.insert(lines.end(), result.notes.begin(), result.notes.end());
@@ -115,7 +115,7 @@ void add_kernel_notes(const ClassifyReport& report, View& view) {
 void add_settling_advice(const ClassifyReport& report, View& view) {
   std::optional<std::vector<std::string>> program;
   for (std::size_t i = 0; i < report.kernels.size(); ++i) {
-    if (report.results[i].verdict() == Verdict::undetermined) {
+    if (report.results[i].verdict() == CounterVerdict::undetermined) {
       const auto& command = report.kernels[i].command;
       program = !program || program == command ? command : std::vector<std::string>();
     }
@@ -134,7 +134,8 @@ void add_settling_advice(const ClassifyReport& report, View& view) {
 
 std::vector<std::string_view> possible_names(const Classification& result) {
   std::vector<std::string_view> names(result.possible.size());
-  std::ranges::transform(result.possible, names.begin(), [](Verdict v) { return to_string(v); });
+  std::ranges::transform(result.possible, names.begin(),
+                         [](CounterVerdict v) { return to_string(v); });
   return names;
 }
 
@@ -159,7 +160,8 @@ View classify_view(const ClassifyReport& report) {
   }
   add_kernel_notes(report, view);
   add_settling_advice(report, view);
-  if (std::ranges::count(report.results, Verdict::dependency_bound, &Classification::verdict) > 0) {
+  if (std::ranges::count(report.results, CounterVerdict::dependency_bound,
+                         &Classification::verdict) > 0) {
     view.paragraph(
         "Under 'dependency bound', the unexplained cycles may also be lost to busy ports or to the "
         "front end. 'uopscope run' on the hot loop tells which.");

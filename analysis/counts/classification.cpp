@@ -27,20 +27,20 @@ std::optional<double> counter_rate(std::optional<double> count, std::optional<do
 // only if the cause can also stay below it, which then bounds the cause.
 //
 // Everything is in hundredths of an issue slot, so that no division rounds a boundary away.
-std::vector<Verdict> possible_verdicts(const CycleEvidence& evidence, double width) {
+std::vector<CounterVerdict> possible_verdicts(const CycleEvidence& evidence, double width) {
   struct Cause {
-    Verdict verdict;
+    CounterVerdict verdict;
     double percent;
     Bounds cost;
     double slots_each;
   };
   const double one_percent = evidence.cycles * width;
   Bounds other{.least = 100 * one_percent, .most = 100 * one_percent};
-  std::vector<Verdict> possible;
+  std::vector<CounterVerdict> possible;
   for (const auto& [verdict, percent, cost, slots_each] :
-       {Cause{Verdict::memory_bound, memory_bound_percent, evidence.memory, width},
-        Cause{Verdict::branch_bound, branch_bound_percent, evidence.branch, width},
-        Cause{Verdict::well_parallelised, well_parallelised_percent, evidence.issued, 1}}) {
+       {Cause{CounterVerdict::memory_bound, memory_bound_percent, evidence.memory, width},
+        Cause{CounterVerdict::branch_bound, branch_bound_percent, evidence.branch, width},
+        Cause{CounterVerdict::well_parallelised, well_parallelised_percent, evidence.issued, 1}}) {
     const double threshold = percent * one_percent;
     const double least = 100 * cost.least * slots_each;
     const double most = 100 * cost.most * slots_each;
@@ -54,10 +54,10 @@ std::vector<Verdict> possible_verdicts(const CycleEvidence& evidence, double wid
     other.most -= least;
   }
   if (other.most >= dependency_bound_percent * one_percent) {
-    possible.push_back(Verdict::dependency_bound);
+    possible.push_back(CounterVerdict::dependency_bound);
   }
   if (other.least < dependency_bound_percent * one_percent) {
-    possible.push_back(Verdict::mixed);
+    possible.push_back(CounterVerdict::mixed);
   }
   return possible;
 }
@@ -113,7 +113,7 @@ void note_doubts(const KernelCounts& counts, Classification& result) {
 
 }  // namespace
 
-std::string_view to_string(Verdict verdict) {
+std::string_view to_string(CounterVerdict verdict) {
   constexpr auto names =
       std::to_array<std::string_view>({"memory bound", "branch bound", "well parallelised",
                                        "dependency bound", "mixed", "undetermined"});

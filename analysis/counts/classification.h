@@ -23,7 +23,7 @@ struct CostModel {
 };
 
 // In the order in which they are tried.
-enum class Verdict : std::uint8_t {
+enum class CounterVerdict : std::uint8_t {
   memory_bound,
   branch_bound,
   well_parallelised,
@@ -32,7 +32,7 @@ enum class Verdict : std::uint8_t {
   undetermined,
 };
 
-[[nodiscard]] std::string_view to_string(Verdict verdict);
+[[nodiscard]] std::string_view to_string(CounterVerdict verdict);
 
 // A fraction of the cycles, as far as the counters pin it down.
 struct CycleShare {
@@ -61,13 +61,13 @@ struct Classification {
   CycleShare branch;
   CycleShare other;
   // Those that some values of the unknown counters would give; never empty.
-  std::vector<Verdict> possible;
+  std::vector<CounterVerdict> possible;
   std::optional<AccessOverlap> overlap;
   // Sentences on the evidence that was used beyond the usual counters, and on its weaknesses.
   std::vector<std::string> notes;
 
-  [[nodiscard]] Verdict verdict() const {
-    return possible.size() == 1 ? possible.front() : Verdict::undetermined;
+  [[nodiscard]] CounterVerdict verdict() const {
+    return possible.size() == 1 ? possible.front() : CounterVerdict::undetermined;
   }
 };
 

@@ -33,12 +33,12 @@ Classification classify_usual(double instructions, double branch_misses, double 
 }
 
 TEST(Classify, EachVerdictStartsAtItsBoundary) {
-  EXPECT_EQ(classify_usual(30'000, 200, 30).verdict(), Verdict::memory_bound);
-  EXPECT_EQ(classify_usual(30'000, 200, 29).verdict(), Verdict::branch_bound);
-  EXPECT_EQ(classify_usual(30'000, 199, 29).verdict(), Verdict::well_parallelised);
-  EXPECT_EQ(classify_usual(29'999, 199, 29).verdict(), Verdict::mixed);
-  EXPECT_EQ(classify_usual(16'000, 100, 10).verdict(), Verdict::dependency_bound);
-  EXPECT_EQ(classify_usual(16'001, 100, 10).verdict(), Verdict::mixed);
+  EXPECT_EQ(classify_usual(30'000, 200, 30).verdict(), CounterVerdict::memory_bound);
+  EXPECT_EQ(classify_usual(30'000, 200, 29).verdict(), CounterVerdict::branch_bound);
+  EXPECT_EQ(classify_usual(30'000, 199, 29).verdict(), CounterVerdict::well_parallelised);
+  EXPECT_EQ(classify_usual(29'999, 199, 29).verdict(), CounterVerdict::mixed);
+  EXPECT_EQ(classify_usual(16'000, 100, 10).verdict(), CounterVerdict::dependency_bound);
+  EXPECT_EQ(classify_usual(16'001, 100, 10).verdict(), CounterVerdict::mixed);
 }
 
 TEST(Classify, ABoundaryIsExactWhereADivisionWouldRound) {
@@ -47,7 +47,7 @@ TEST(Classify, ABoundaryIsExactWhereADivisionWouldRound) {
                                    {Counted::branch_misses, 2},
                                    {Counted::llc_misses, 0}});
   EXPECT_EQ(classify(kernel, {.width = 3, .branch_penalty = 1}).verdict(),
-            Verdict::dependency_bound);
+            CounterVerdict::dependency_bound);
 }
 
 TEST(Classify, SharesAreCapped) {
@@ -86,12 +86,13 @@ TEST(Classify, AMissingCounterLeavesVerdictsOpen) {
   using enum Counted;
   const Classification result = classify(
       kernel_with({{cycles, 1000}, {instructions, 3600}, {branch_misses, 1}}), round_costs);
-  EXPECT_EQ(result.verdict(), Verdict::undetermined);
-  EXPECT_THAT(result.possible, ElementsAre(Verdict::memory_bound, Verdict::well_parallelised));
+  EXPECT_EQ(result.verdict(), CounterVerdict::undetermined);
+  EXPECT_THAT(result.possible,
+              ElementsAre(CounterVerdict::memory_bound, CounterVerdict::well_parallelised));
   EXPECT_EQ(result.memory.known(), std::nullopt);
   EXPECT_EQ(result.branch.known(), 0.01);
   EXPECT_EQ(classify(kernel_with({{cycles, 1000}, {llc_misses, 3}}), round_costs).verdict(),
-            Verdict::memory_bound);
+            CounterVerdict::memory_bound);
   EXPECT_EQ(classify({}, round_costs).possible.size(), 5);
 }
 
@@ -102,7 +103,7 @@ TEST(Classify, HidingCountersNeverRulesOutTheTrueVerdict) {
                                        {Counted::instructions, below(40'000)},
                                        {Counted::branch_misses, below(300)},
                                        {Counted::llc_misses, below(40)}});
-    const Verdict truth = classify(kernel, round_costs).verdict();
+    const CounterVerdict truth = classify(kernel, round_costs).verdict();
     for (std::size_t i = 0; i < 8; ++i) {
       if (((hidden >> i) & 1U) != 0) {
         kernel.counts.at(i).reset();
@@ -120,14 +121,14 @@ TEST(Classify, TopDownStallsAndPortsCanSettleIt) {
     kernel.ports = std::move(ports);
     return classify(kernel, round_costs);
   };
-  EXPECT_EQ(settled({{slots, 4000}, {memory_slots, 2000}}).verdict(), Verdict::memory_bound);
+  EXPECT_EQ(settled({{slots, 4000}, {memory_slots, 2000}}).verdict(), CounterVerdict::memory_bound);
   EXPECT_EQ(settled({{slots, 4000}, {back_end_slots, 400}, {speculation_slots, 1000}}).verdict(),
-            Verdict::branch_bound);
-  EXPECT_EQ(settled({{llc_stalls, 300}}).verdict(), Verdict::memory_bound);
+            CounterVerdict::branch_bound);
+  EXPECT_EQ(settled({{llc_stalls, 300}}).verdict(), CounterVerdict::memory_bound);
   EXPECT_EQ(settled({{back_end_stalls, 200}, {branch_misses, 0}}).verdict(),
-            Verdict::dependency_bound);
+            CounterVerdict::dependency_bound);
   const Classification one_port = settled({}, {{"p5", 1, 980}, {"p23", 2, 1000}});
-  EXPECT_EQ(one_port.verdict(), Verdict::dependency_bound);
+  EXPECT_EQ(one_port.verdict(), CounterVerdict::dependency_bound);
   EXPECT_THAT(one_port.notes,
               Contains(HasSubstr("p5 98.0%, p23 50.0%. The busiest port is the limit")));
   EXPECT_THAT(settled({{llc_misses, 9}, {llc_stalls, 100}}).notes,
