@@ -20,25 +20,28 @@ double coarse_cycles_of(const Trial& glance) {
 
 }  // namespace
 
-Figures FormExperiment::Case::figures() const {
-  Figures figures;
-  for (const LatencyExperiment& experiment : latencies) {
-    if (const auto& latency = experiment.result()) figures.latency.push_back(*latency);
-  }
-  if (throughput && !throughput->fault()) figures.throughput = throughput->result();
-  return figures;
-}
-
-double FormExperiment::Case::own_latency() const {
+double own_latency_of(std::span<const Latency> latencies) {
   double cycles = 0;
-  for (const LatencyExperiment& experiment : latencies) {
-    const auto& latency = experiment.result();
-    if (latency && latency->from == latency->to && latency->from.starts_with("op") &&
-        !latency->upper_bound) {
-      cycles = std::max(cycles, latency->cycles.value_or(0));
+  for (const Latency& latency : latencies) {
+    if (latency.from == latency.to && latency.from.starts_with("op") && !latency.upper_bound) {
+      cycles = std::max(cycles, latency.cycles.value_or(0));
     }
   }
   return cycles;
+}
+
+std::vector<Latency> FormExperiment::Case::latency_results() const {
+  std::vector<Latency> results;
+  for (const LatencyExperiment& experiment : latencies) {
+    if (const auto& latency = experiment.result()) results.push_back(*latency);
+  }
+  return results;
+}
+
+Figures FormExperiment::Case::figures() const {
+  Figures figures{.latency = latency_results()};
+  if (throughput && !throughput->fault()) figures.throughput = throughput->result();
+  return figures;
 }
 
 void FormExperiment::add_glance(Values values, std::vector<Trial*>& trials) {
@@ -100,7 +103,7 @@ void FormExperiment::advance(std::vector<Trial*>& trials) {
     // first, because they are the ones that need the warm-up.
     std::vector<Trial*> chains;
     for (LatencyExperiment& latency : each.latencies) latency.advance(chains);
-    if (each.throughput) each.throughput->advance(trials, each.own_latency());
+    if (each.throughput) each.throughput->advance(trials, own_latency_of(each.latency_results()));
     trials.insert(trials.end(), chains.begin(), chains.end());
   }
 }

@@ -8,6 +8,9 @@
 
 namespace uopscope {
 
+// Of a destination to itself, which can hold a stream back.
+[[nodiscard]] double own_latency_of(std::span<const Latency> latencies);
+
 // Every latency and throughput figure of one form, its variants included.
 class FormExperiment {
  public:
@@ -33,8 +36,8 @@ class FormExperiment {
     std::optional<ThroughputExperiment> throughput;
     std::deque<LatencyExperiment> latencies;
 
+    [[nodiscard]] std::vector<Latency> latency_results() const;
     [[nodiscard]] Figures figures() const;
-    [[nodiscard]] double own_latency() const;
   };
 
   void add_glance(Values values, std::vector<Trial*>& trials);

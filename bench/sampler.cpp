@@ -77,13 +77,13 @@ Job job_for(const Trial& trial, bool is_warm) {
   return job;
 }
 
+}  // namespace
+
 double quiet_ceiling_of(const Microarchitecture& uarch) {
   // A shared core takes twice its quiet time, and some cores run NOPs a little below their width.
   constexpr double slack = 1.3;
   return uarch.is_known() ? slack / uarch.core.dispatch_width : std::numeric_limits<double>::max();
 }
-
-}  // namespace
 
 Sampler::Sampler(Machine& machine)
     : machine_(&machine),

@@ -41,6 +41,9 @@ struct Trial {
   [[nodiscard]] std::string unstable() const { return std::string(describe(estimate.doubt)); }
 };
 
+// The most that the contention probe can read on this core when it is not shared.
+[[nodiscard]] double quiet_ceiling_of(const Microarchitecture& uarch);
+
 // Visits kernels in rounds until each one's figure is confirmed or it is clear that it will not
 // be. Measuring many at once costs nothing extra and puts their visits far apart in time.
 class Sampler {

@@ -1,7 +1,10 @@
+find_package(benchmark REQUIRED)
+find_package(CLI11 REQUIRED)
+
 uopscope_layer(cli)
 target_link_libraries(uopscope_cli
   PUBLIC uopscope_bench
-  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+  PRIVATE benchmark::benchmark CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(uopscope_cli PRIVATE UOPSCOPE_VERSION="${PROJECT_VERSION}"
                            UOPSCOPE_DESCRIPTION="${PROJECT_DESCRIPTION}")
 include(report/EmbedPage.cmake)

@@ -15,6 +15,7 @@ std::vector<Command> all_commands() {
   commands.push_back(compare_command());
   commands.push_back(validate_command());
   commands.push_back(report_command());
+  commands.push_back(gbench_command());
   commands.push_back(import_command());
   commands.push_back(merge_command());
   return commands;

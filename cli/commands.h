@@ -16,6 +16,7 @@ namespace uopscope {
 [[nodiscard]] Command report_command();
 [[nodiscard]] Command memory_command();
 [[nodiscard]] Command cores_command();
+[[nodiscard]] Command gbench_command();
 [[nodiscard]] Command list_command();
 [[nodiscard]] Command doctor_command();
 [[nodiscard]] Command merge_command();

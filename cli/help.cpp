@@ -35,6 +35,14 @@ std::string synopsis_of(const Parameter& parameter) {
   return fmt::format("{} {}{}", synopsis, value, parameter.takes == Takes::list ? ",..." : "");
 }
 
+std::string help_of(const Parameter& parameter) {
+  std::string help(parameter.help);
+  if (!parameter.choices.empty() && !parameter.value_name.empty()) {
+    help += ": " + join(parameter.choices, ", ");
+  }
+  return help;
+}
+
 std::string usage_of(const Command& command) {
   std::string usage = fmt::format("uopscope {} [OPTIONS]", command.name);
   for (const Parameter& parameter : command.parameters) {
@@ -73,11 +81,7 @@ std::string command_help(const Command& command) {
   Facts positionals;
   Facts options;
   for (const Parameter& parameter : command.all_parameters()) {
-    std::string help(parameter.help);
-    if (!parameter.choices.empty() && !parameter.value_name.empty()) {
-      help += ": " + join(parameter.choices, ", ");
-    }
-    (parameter.is_option() ? options : positionals).add(synopsis_of(parameter), help);
+    (parameter.is_option() ? options : positionals).add(synopsis_of(parameter), help_of(parameter));
   }
   options.add("-h, --help", "Print this help");
   return fmt::format("{}{}{}\nExample{}:\n  {}\n", render_text(introduction),

@@ -11,6 +11,8 @@ namespace uopscope {
 [[nodiscard]] std::string usage_of(const Command& command);
 // "-o, --output FILE"
 [[nodiscard]] std::string synopsis_of(const Parameter& parameter);
+// With its choices, unless the synopsis has them.
+[[nodiscard]] std::string help_of(const Parameter& parameter);
 
 [[nodiscard]] std::string program_help(std::span<const Command> commands);
 [[nodiscard]] std::string command_help(const Command& command);

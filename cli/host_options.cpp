@@ -1,6 +1,41 @@
 #include "cli/host_options.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/figure_view.h"
+#include "support/text.h"
+
 namespace uopscope {
+namespace {
+
+// A mnemonic or a glob means those of its forms that this CPU has, but it must have some.
+void require_some_supported(const std::vector<const Form*>& forms, const std::string& asked_for,
+                            const CpuIdentity& cpu) {
+  if (std::ranges::any_of(forms,
+                          [&](const Form* form) { return cpu.features.supports(form->isa_set); }))
+    return;
+  throw Error(ExitStatus::unsupported,
+              fmt::format("{} needs {}, which this CPU ({}) lacks. `uopscope show` has stored "
+                          "figures for other CPUs.",
+                          asked_for, cpu.features.missing_for(forms.front()->isa_set).value_or(""),
+                          cpu.uarch.display_name));
+}
+
+}  // namespace
+
+std::vector<const Form*> supported_forms(std::vector<const Form*> forms, const FormQuery& query,
+                                         const CpuIdentity& cpu) {
+  for (const std::string& name : query.names)
+    require_some_supported(forms_matching(name), in_quotes(name), cpu);
+  require_some_supported(forms, "that selection", cpu);
+  const std::size_t lacking =
+      std::erase_if(forms, [&](const Form* form) { return !cpu.features.supports(form->isa_set); });
+  if (lacking > 0 && !query.empty())
+    print_note(fmt::format("Leaving out {} that this CPU lacks.", counted(lacking, "form")));
+  return forms;
+}
 
 std::vector<Parameter> with_host_parameters(std::vector<Parameter> before) {
   before.push_back({.name = "--cpu",

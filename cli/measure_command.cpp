@@ -27,31 +27,6 @@ constexpr std::string_view no_ports_reason =
 // Each takes about a page.
 constexpr std::size_t most_forms_explained = 100;
 
-// A mnemonic or a glob means those of its forms that this CPU has, but it must have some.
-void require_some_supported(const std::vector<const Form*>& forms, const std::string& asked_for,
-                            const CpuIdentity& cpu) {
-  if (std::ranges::any_of(forms,
-                          [&](const Form* form) { return cpu.features.supports(form->isa_set); }))
-    return;
-  throw Error(ExitStatus::unsupported,
-              fmt::format("{} needs {}, which this CPU ({}) lacks. `uopscope show` has stored "
-                          "figures for other CPUs.",
-                          asked_for, cpu.features.missing_for(forms.front()->isa_set).value_or(""),
-                          cpu.uarch.display_name));
-}
-
-std::vector<const Form*> supported_forms(std::vector<const Form*> forms, const FormQuery& query,
-                                         const CpuIdentity& cpu) {
-  for (const std::string& name : query.names)
-    require_some_supported(forms_matching(name), in_quotes(name), cpu);
-  require_some_supported(forms, "that selection", cpu);
-  const std::size_t lacking =
-      std::erase_if(forms, [&](const Form* form) { return !cpu.features.supports(form->isa_set); });
-  if (lacking > 0 && !query.empty())
-    print_note(fmt::format("Leaving out {} that this CPU lacks.", counted(lacking, "form")));
-  return forms;
-}
-
 // The forms asked for that `earlier` has not dealt with; without a request, its pending ones.
 std::vector<const Form*> forms_left(std::vector<const Form*> forms, const Table& earlier) {
   std::set<std::string_view> done;

@@ -4,7 +4,9 @@
 #include <new>
 
 #include "cli/argument_parser.h"
+#include "cli/completion.h"
 #include "cli/help.h"
+#include "cli/man_page.h"
 #include "cli/output.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -41,6 +43,13 @@ ExitStatus dispatch_words(std::span<const Command> commands, std::span<const std
   const auto rest = words.subspan(1);
   if (words[0] == "--version") {
     return print_answer("uopscope " UOPSCOPE_VERSION "\n");
+  }
+  // For the install and the shell rather than for people.
+  if (words[0] == "--man-page") {
+    return print_answer(man_page(commands));
+  }
+  if (words[0] == "--complete") {
+    return print_answer(join(completions(commands, rest), "\n"));
   }
   if (words[0] == "help" || is_help_option(words[0])) {
     return print_answer(rest.empty() ? program_help(commands)

@@ -1,0 +1,53 @@
+#include "bench/library/lap_counters.h"
+
+#include <algorithm>
+
+namespace uopscope {
+namespace {
+
+bool can_open_event(const PerfEvent& event) {
+  try {
+    const EventGroup group({&event, 1});
+    return true;
+  } catch (const CounterError&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+LapCounters::LapCounters(std::span<const CountedEvent> events) {
+  // Any core has this many to spare, even with the kernel's watchdog on.
+  constexpr std::size_t counters_in_turn = 2;
+  std::vector<PerfEvent> others;
+  for (const CountedEvent& each : events.subspan(1)) {
+    if (can_open_event(each.event)) others.push_back(each.event);
+  }
+  for (const auto& group : split_into_groups(events.front().event, others, counters_in_turn)) {
+    Turn& turn = turns_.emplace_back(Turn{EventGroup(group)});
+    for (const PerfEvent& event : group) {
+      const auto name_of_event = [](const CountedEvent& each) { return each.event.name; };
+      turn.meanings.push_back(std::ranges::find(events, event.name, name_of_event)->counted);
+    }
+  }
+}
+
+void LapCounters::start() {
+  const EventGroup& group = turns_.at(current_).group;
+  group.start();
+  has_before_ = group.read(std::span(before_).first(group.size()));
+}
+
+void LapCounters::stop(Lap& lap) {
+  const auto& [group, meanings] = turns_.at(current_);
+  decltype(before_) after{};
+  const bool counted = group.read(std::span(after).first(group.size())) && has_before_;
+  group.stop();
+  for (std::size_t i = 0; counted && i < meanings.size(); ++i) {
+    lap.counts.at(static_cast<std::size_t>(meanings[i])) =
+        static_cast<double>(after.at(i) - before_.at(i));
+  }
+  current_ = (current_ + 1) % turns_.size();
+}
+
+}  // namespace uopscope
