@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "instr_db/catalogue.h"
 #include "instr_db/form_names.h"

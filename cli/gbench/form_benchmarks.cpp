@@ -3,7 +3,7 @@
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
-#include <cmath>
+#include <algorithm>
 #include <functional>
 
 #include "cli/gbench/worker_reporter.h"
@@ -15,47 +15,41 @@ namespace {
 
 using ReadFigure = std::function<FigureReading()>;
 
-// Version 1.7.1 writes a bare NaN, which is not JSON, for the variation of a counter that is 0.
-void set_counter_unless_zero(benchmark::State& state, const char* name, double value) {
-  if (value > 0) state.counters[name] = value;
-}
-
 void label_benchmark(benchmark::State& state, const Figures& figures, bool is_throughput,
                      std::vector<std::string> remarks) {
   const auto& [kind, detail] = figures.bottleneck;
   if (is_throughput && !kind.empty()) {
-    remarks.insert(remarks.begin(), "bottleneck: " + kind + (detail.empty() ? "" : " " + detail));
+    remarks.insert(remarks.begin(),
+                   "bottleneck: " + kind + (detail.empty() ? "" : " (" + detail + ")"));
   }
-  if (!figures.ports.empty()) remarks.insert(remarks.begin(), figures.ports);
+  if (!figures.ports.empty()) remarks.insert(remarks.begin(), "ports: " + figures.ports);
   state.SetLabel(join(remarks, "; "));
 }
 
 // An iteration is one instruction, and its time is the figure. Manual time alone decides when a
-// benchmark stops, so each measurement counts for as many iterations as fit in the time it took.
+// benchmark stops, so this measures for as long as the iterations asked for would take.
 void run_figure(benchmark::State& state, const Figures& figures, bool is_throughput,
                 const ReadFigure& read) {
   using Clock = std::chrono::steady_clock;
-  std::vector<FigureReading> readings;
-  std::int64_t iterations = 0;
-  Clock::duration elapsed{};
-  // One measurement is too little for a middle value to ignore a disturbed one.
-  constexpr std::size_t fewest_readings = 3;
-  const FigureReading* middle = nullptr;
-  while (readings.size() < fewest_readings || iterations < state.max_iterations) {
-    const Clock::time_point start = Clock::now();
-    FigureReading reading = read();
-    elapsed += Clock::now() - start;
-    readings.insert(std::ranges::upper_bound(readings, reading.cycles, {}, &FigureReading::cycles),
-                    std::move(reading));
-    middle = &readings[(readings.size() - 1) / 2];
-    iterations = std::llround(std::chrono::duration<double>(elapsed).count() / middle->seconds);
+  using Seconds = std::chrono::duration<double>;
+  const Clock::time_point start = Clock::now();
+  const auto iterations = static_cast<double>(state.max_iterations);
+  std::vector<FigureReading> readings{read()};
+  const Seconds duration(iterations * readings.front().seconds);
+  // A middle value needs three. Shorter runs are only Google Benchmark's search for a count.
+  const std::size_t fewest_readings = duration < std::chrono::milliseconds(2) ? 1 : 3;
+  while (readings.size() < fewest_readings || Clock::now() - start < duration) {
+    readings.push_back(read());
   }
-  while (state.KeepRunningBatch(iterations)) {
-    state.SetIterationTime(static_cast<double>(iterations) * middle->seconds);
+  std::ranges::sort(readings, {}, &FigureReading::cycles);
+  const FigureReading& middle = readings[(readings.size() - 1) / 2];
+  // Exactly that many: repetitions whose counts differ fail an assertion.
+  while (state.KeepRunningBatch(state.max_iterations)) {
+    state.SetIterationTime(iterations * middle.seconds);
   }
-  set_counter_unless_zero(state, "cycles", middle->cycles);
-  set_counter_unless_zero(state, "uops", figures.uops.slots.value_or(0));
-  label_benchmark(state, figures, is_throughput, middle->remarks);
+  state.counters["cycles"] = middle.cycles;
+  if (figures.uops.slots) state.counters["uops"] = *figures.uops.slots;
+  label_benchmark(state, figures, is_throughput, middle.remarks);
 }
 
 void register_figure(const std::string& name, SingleFigures& figures, const Form& form,
@@ -70,7 +64,6 @@ void register_figure(const std::string& name, SingleFigures& figures, const Form
   benchmark::RegisterBenchmark(name.c_str(), body)->UseManualTime();
 }
 
-// Throughput comes first: it always has every counter, and CSV takes its columns from the first.
 void register_form(SingleFigures& figures, const Form& form) {
   register_figure(form.name + "/throughput", figures, form, true,
                   [&] { return figures.throughput(form); });

@@ -3,12 +3,14 @@
 #include <benchmark/benchmark.h>
 
 #include <memory>
+#include <optional>
 #include <string_view>
 
 namespace uopscope {
 
 // Kernels run in a worker process, whose CPU time Google Benchmark cannot see. They never wait, so
-// this gives their real time as their CPU time too, and leaves the rest to another reporter.
+// this gives their real time as their CPU time too, mends what would break a format, and leaves the
+// rest to another reporter.
 class WorkerReporter final : public benchmark::BenchmarkReporter {
  public:
   explicit WorkerReporter(BenchmarkReporter* inner) : inner_(inner) {}
@@ -21,6 +23,7 @@ class WorkerReporter final : public benchmark::BenchmarkReporter {
 
  private:
   BenchmarkReporter* inner_;
+  std::optional<benchmark::UserCounters> first_counters_;
   bool saw_failure_ = false;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <utility>
 
 #include "cli/figure_view.h"
 #include "cli/json_text.h"

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 
 #include "analysis/comparison.h"
 #include "analysis/cross_check.h"
