@@ -3,7 +3,8 @@ include(CMakePackageConfigHelpers)
 
 # The program, its tables and its manual.
 install(TARGETS uopscope)
-install(DIRECTORY results DESTINATION ${CMAKE_INSTALL_DATADIR}/uopscope)
+# Not "results": under the prefix ~/.local, that is where the user's own tables are.
+install(DIRECTORY results/ DESTINATION ${CMAKE_INSTALL_DATADIR}/uopscope/shipped)
 install(DIRECTORY docs/ examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 install(FILES cli/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions

@@ -10,4 +10,4 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/results ${PROJECT_BINARY_DIR}/results SYM
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_DATADIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR}
            OUTPUT_VARIABLE data_from_program)
 set_source_files_properties(table_store.cpp PROPERTIES COMPILE_DEFINITIONS
-  UOPSCOPE_INSTALLED_RESULTS="${data_from_program}/uopscope/results")
+  UOPSCOPE_INSTALLED_RESULTS="${data_from_program}/uopscope/shipped")

@@ -30,7 +30,7 @@ def document(uarch, kind, **contents):
 
 
 def write_inputs(folder):
-    """Two made-up tables, and results of `cores` for a small and a large machine."""
+    """Two made-up tables, results of `cores` for a small and a large machine, and of `memory`."""
     odd = entry(MARKUP, 1, 1, ports_note=MARKUP, about={"url": "javascript:void(0)", "note": MARKUP})
     forms = [entry("add r64, r64", 1, 0.25), entry("vpsadbw ymm, ymm, ymm", 3, 0.5), odd]
     port_map = [{"port": "ALU0", "runs": ["add"]}, {"port": "ALU1", "runs": ["add", MARKUP]}]
@@ -46,6 +46,11 @@ def write_inputs(folder):
         (system / "cores.json").write_text(
             document(uarch, "measured", cpus=cpus, latency_ns=matrix, groups=[], messages=1,
                      repeats=1, contention=[], not_run=[]))
+    level = {"name": "L1d", "bandwidth": [], "parallelism": [{"chains": 1, "cycles_per_load": 4}]}
+    curve = [{"bytes": 4096 << step, "cycles": 4 + step, "tlb_cycles": 0} for step in range(3)]
+    (folder / "uopscope/results/zen3/system/memory.json").write_text(
+        document("zen3", "measured", cpu=0, core_ghz=3, huge_page_share=1, vector_bytes=32,
+                 levels=[level], curve=curve, forwarding=[], crossing=[]))
 
 
 class ReportTest(unittest.TestCase):
@@ -152,7 +157,7 @@ class ReportTest(unittest.TestCase):
         self.visit("cores", "shipped")
         self.assertEqual(len(self.find("canvas")), 1)
         self.visit("memory")
-        self.assertEqual(len(self.find("svg")), 2)
+        self.assertEqual(len(self.find("svg circle")), 3 + 1)
 
     def test_the_theme_follows_the_system_and_the_button(self):
         def is_dark():
