@@ -6,6 +6,7 @@
 #include "cli/output.h"
 #include "cli/report/report_data.h"
 #include "cli/report/report_page.h"
+#include "support/byte_size.h"
 #include "support/files.h"
 
 namespace uopscope {
@@ -26,8 +27,8 @@ ExitStatus write_report(const Arguments& arguments) {
   const std::string page = report_page(report_data(contents));
   replace_file(path, page);
   if (path != "-") {
-    print_note(fmt::format("Wrote {} ({:.1f} MB). Open it in a browser.", path,
-                           static_cast<double>(page.size()) / 1e6));
+    print_note(
+        fmt::format("Wrote {} ({}). Open it in a browser.", path, byte_size_text(page.size())));
   }
   return ExitStatus::done;
 }
