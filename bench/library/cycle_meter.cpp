@@ -44,7 +44,7 @@ struct CycleMeter::State {
   const CpuIdentity& cpu = host_cpu();
   bool shares_on_purpose = false;
   std::optional<LapCounters> counters = lap_counters_for(cpu);
-  std::vector<Lap> laps;
+  std::vector<MeterLap> laps;
   std::int64_t next_iterations = 1;
   // At the start of the current lap.
   Checkpoint checkpoint = thread_checkpoint();
@@ -74,7 +74,7 @@ void CycleMeter::start_lap() {
 void CycleMeter::stop_lap(std::int64_t iterations) {
   State& state = *state_;
   const auto ticks = static_cast<double>(fenced_ticks() - state.ticks);
-  Lap lap{.iterations = iterations};
+  MeterLap lap{.iterations = iterations};
   if (state.counters) state.counters->stop(lap);
   const double wall = seconds_on_clock(CLOCK_MONOTONIC) - state.wall_seconds;
   const double running = seconds_on_clock(CLOCK_THREAD_CPUTIME_ID) - state.cpu_seconds;
@@ -95,7 +95,7 @@ void CycleMeter::stop_lap(std::int64_t iterations) {
 CycleReading CycleMeter::reading() const {
   const Microarchitecture& uarch = state_->cpu.uarch;
   QuietLevel quiet(quiet_ceiling_of(uarch));
-  for (const Lap& lap : state_->laps) quiet.observe(lap.sample);
+  for (const MeterLap& lap : state_->laps) quiet.observe(lap.sample);
   return reading_of_laps(
       state_->laps,
       state_->shares_on_purpose ? std::numeric_limits<double>::infinity() : quiet.nop_cycles(),

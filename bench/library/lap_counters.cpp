@@ -38,7 +38,7 @@ void LapCounters::start() {
   has_before_ = group.read(std::span(before_).first(group.size()));
 }
 
-void LapCounters::stop(Lap& lap) {
+void LapCounters::stop(MeterLap& lap) {
   const auto& [group, meanings] = turns_.at(current_);
   decltype(before_) after{};
   const bool counted = group.read(std::span(after).first(group.size())) && has_before_;

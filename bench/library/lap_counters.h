@@ -15,7 +15,7 @@ class LapCounters {
 
   void start();
   // Adds nothing to the lap if another program held the counters.
-  void stop(Lap& lap);
+  void stop(MeterLap& lap);
 
  private:
   struct Turn {

@@ -13,7 +13,7 @@ struct LapTotal {
   double amount = 0;
   double iterations = 0;
 
-  void add(double more, const Lap& lap) {
+  void add(double more, const MeterLap& lap) {
     amount += more;
     iterations += static_cast<double>(lap.iterations);
   }
@@ -26,7 +26,7 @@ struct LapTotals {
   LapTotal timed_cycles;
   std::array<LapTotal, counted_kinds> counts;
 
-  void add(const Lap& lap, double cycles) {
+  void add(const MeterLap& lap, double cycles) {
     timed_cycles.add(cycles, lap);
     for (std::size_t kind = 0; kind < counted_kinds; ++kind) {
       if (const auto& count = lap.counts.at(kind)) counts.at(kind).add(*count, lap);
@@ -35,9 +35,9 @@ struct LapTotals {
 };
 
 // An interrupt spoils a checkpoint now and then, which their middle ignores.
-double usual_ticks_per_cycle(std::span<const Lap> laps) {
+double usual_ticks_per_cycle(std::span<const MeterLap> laps) {
   std::vector<double> rates;
-  for (const Lap& lap : laps) {
+  for (const MeterLap& lap : laps) {
     rates.push_back(lap.sample.before.ticks_per_cycle);
     rates.push_back(lap.sample.after.ticks_per_cycle);
   }
@@ -58,14 +58,14 @@ void add_counted_figures(CycleReading& reading, const LapTotals& totals, const C
 
 }  // namespace
 
-CycleReading reading_of_laps(std::span<const Lap> laps, double quiet_nop_cycles,
+CycleReading reading_of_laps(std::span<const MeterLap> laps, double quiet_nop_cycles,
                              const CostModel& model) {
   LapTotals all;
   LapTotals sound;
   int contended = 0;
   int clock_moved = 0;
   const double usual_rate = laps.empty() ? 1 : usual_ticks_per_cycle(laps);
-  for (const Lap& lap : laps) {
+  for (const MeterLap& lap : laps) {
     const SampleFault fault = fault_of(lap.sample, quiet_nop_cycles);
     all.add(lap, lap.sample.ticks / usual_rate);
     if (fault == SampleFault::none) sound.add(lap, lap.sample.cycles());

@@ -10,7 +10,7 @@
 // The arithmetic of CycleMeter.
 namespace uopscope {
 
-struct Lap {
+struct MeterLap {
   std::int64_t iterations = 0;
   Sample sample;  // Its ticks are those of the whole lap.
   // Of the whole lap. Events take turns, so each lap has only some.
@@ -19,7 +19,7 @@ struct Lap {
 
 // A mean rather than a middle value, because rare slow iterations are part of a loop's cost.
 // `quiet_nop_cycles` is as for fault_of.
-[[nodiscard]] CycleReading reading_of_laps(std::span<const Lap> laps, double quiet_nop_cycles,
+[[nodiscard]] CycleReading reading_of_laps(std::span<const MeterLap> laps, double quiet_nop_cycles,
                                            const CostModel& model);
 
 }  // namespace uopscope

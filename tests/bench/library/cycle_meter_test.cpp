@@ -11,13 +11,13 @@ namespace {
 constexpr double quiet_probe = 0.25;
 
 // A lap of 100,000 iterations.
-Lap lap_at(double cycles_each, double ticks_per_cycle, double probe = quiet_probe) {
+MeterLap lap_at(double cycles_each, double ticks_per_cycle, double probe = quiet_probe) {
   constexpr std::int64_t iterations = 100'000;
   const Checkpoint checkpoint{ticks_per_cycle, probe * ticks_per_cycle};
   return {iterations, {checkpoint, checkpoint, cycles_each * ticks_per_cycle * iterations}};
 }
 
-CycleReading reading_for(const std::vector<Lap>& laps) {
+CycleReading reading_for(const std::vector<MeterLap>& laps) {
   return reading_of_laps(laps, quiet_probe, {});
 }
 
@@ -35,7 +35,7 @@ TEST(Laps, CountRareSlowIterations) {
 }
 
 TEST(Laps, LeaveOutASharedCoreOrElseWarn) {
-  const Lap shared = lap_at(6, 1, 2 * quiet_probe);
+  const MeterLap shared = lap_at(6, 1, 2 * quiet_probe);
   EXPECT_NEAR(reading_for({shared, lap_at(3, 1), shared}).cycles.value(), 3, 1e-9);
   const CycleReading doubtful = reading_for({shared, shared});
   EXPECT_NEAR(doubtful.cycles.value(), 6, 1e-9);
@@ -43,7 +43,7 @@ TEST(Laps, LeaveOutASharedCoreOrElseWarn) {
 }
 
 TEST(Laps, GiveNoFigureForTooLittleWork) {
-  for (const auto& laps : {std::vector<Lap>{}, {lap_at(0.01, 1)}}) {
+  for (const auto& laps : {std::vector<MeterLap>{}, {lap_at(0.01, 1)}}) {
     EXPECT_FALSE(reading_for(laps).cycles);
     EXPECT_THAT(reading_for(laps).warning, testing::HasSubstr("too short"));
   }
@@ -51,7 +51,7 @@ TEST(Laps, GiveNoFigureForTooLittleWork) {
 
 TEST(Laps, PutTogetherEventsThatTookTurns) {
   const auto counting = [](std::initializer_list<std::pair<Counted, double>> each_iteration) {
-    Lap lap = lap_at(9, 1);
+    MeterLap lap = lap_at(9, 1);
     for (const auto& [what, count] : each_iteration) {
       lap.counts.at(static_cast<std::size_t>(what)) = count * static_cast<double>(lap.iterations);
     }
@@ -77,7 +77,7 @@ TEST(LapCounters, GiveEachEventItsMeaning) {
   } catch (const CounterError& error) {
     GTEST_SKIP() << error.what();
   }
-  Lap lap;
+  MeterLap lap;
   counters->start();
   counters->stop(lap);
   const KernelCounts counts{.counts = lap.counts};
