@@ -49,8 +49,9 @@ CoresOptions cores_options_of(const Arguments& arguments) {
                        .all_pairs = arguments.has("--all-pairs"),
                        .shared_line = lines != "separate",
                        .separate_lines = lines != "shared"};
-  if (const auto senders = arguments.integer("--senders"))
+  if (const auto senders = arguments.integer("--senders")) {
     options.senders = static_cast<int>(*senders);
+  }
   options.messages = static_cast<int>(arguments.integer("--messages").value_or(options.messages));
   options.repeats = static_cast<int>(arguments.integer("--repeats").value_or(options.repeats));
   require_enough_cpus(options);

@@ -21,7 +21,9 @@ Grid latency_matrix(const CoresResults& results) {
   for (std::size_t i = 0; i < results.cpus.size(); ++i) {
     grid.columns.push_back({std::to_string(results.cpus[i]), Align::right});
     auto& row = grid.rows.emplace_back(1, grid.columns.back().title);
-    for (const auto& ns : results.latency_ns[i]) row.push_back(figure_cell(ns, decimals));
+    for (const auto& ns : results.latency_ns[i]) {
+      row.push_back(figure_cell(ns, decimals));
+    }
   }
   return grid;
 }
@@ -76,8 +78,9 @@ void add_contention(View& view, const Contention& contention, int messages) {
   }
   view.add(std::move(grid));
   std::string summary = with_spread(contention.messages_per_us, 1) + " messages a microsecond";
-  if (contention.senders.size() > 1)
+  if (contention.senders.size() > 1) {
     summary += " in all; fairness " + with_spread(contention.fairness, 3);
+  }
   view.paragraph(summary + ".");
 }
 
@@ -89,7 +92,9 @@ Grid cores_spreadsheet(const CoresResults& results) {
   }
   for (std::size_t from = 0; from < results.cpus.size(); ++from) {
     for (std::size_t to = 0; to < results.cpus.size(); ++to) {
-      if (!results.latency_ns[from][to]) continue;
+      if (!results.latency_ns[from][to]) {
+        continue;
+      }
       grid.rows.push_back({"latency_ns", "", "", std::to_string(results.cpus[from]),
                            std::to_string(results.cpus[to]),
                            figure_cell(results.latency_ns[from][to])});
@@ -128,7 +133,9 @@ View cores_view(const CoresResults& results) {
                   "equally, and 1/n when "
                   "one of n starves the rest.",
                   counted(results.messages, "message"), counted(results.repeats, "repeat")));
-  for (const std::string& sentence : results.not_run) view.paragraph(sentence);
+  for (const std::string& sentence : results.not_run) {
+    view.paragraph(sentence);
+  }
   for (const Contention& contention : results.contention) {
     add_contention(view, contention, results.messages);
   }

@@ -20,7 +20,9 @@ constexpr std::uint64_t least_max_size = 256 * std::uint64_t{1024};
 
 std::optional<std::uint64_t> max_size_asked_for(const Arguments& arguments) {
   const auto text = arguments.text("--max-size");
-  if (!text) return std::nullopt;
+  if (!text) {
+    return std::nullopt;
+  }
   const std::uint64_t bytes = parse_byte_size(*text, "--max-size");
   if (bytes < least_max_size) {
     throw Error(ExitStatus::bad_input,
@@ -36,8 +38,12 @@ std::uint64_t default_size_that_fits(std::span<const ReportedCache> caches) {
   const MemoryRoom room = memory_room();
   // Others in the container may want a little meanwhile.
   const std::uint64_t fitting = room.bytes / mebibyte * 7 / 8 * mebibyte;
-  if (fitting >= wanted) return wanted;
-  if (fitting == 0) return 2 * mebibyte;
+  if (fitting >= wanted) {
+    return wanted;
+  }
+  if (fitting == 0) {
+    return 2 * mebibyte;
+  }
   print_warning(fmt::format("the curve stops at {} rather than {}, because of {}.",
                             byte_size_text(fitting), byte_size_text(wanted), room.limit));
   return fitting;

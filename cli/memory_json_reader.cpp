@@ -14,7 +14,9 @@ using StoredJson = nlohmann::json;
 
 template <typename Value>
 std::optional<Value> member_if_known(const StoredJson& object, const char* key) {
-  if (!object.contains(key) || object.at(key).is_null()) return std::nullopt;
+  if (!object.contains(key) || object.at(key).is_null()) {
+    return std::nullopt;
+  }
   return object.at(key).get<Value>();
 }
 
@@ -31,7 +33,7 @@ auto items_read_from(const StoredJson& array, Read read) {
 template <typename Number>
 Number positive_member(const StoredJson& object, const char* key) {
   const auto value = object.at(key).get<double>();
-  if (!(value > 0 && value < static_cast<double>(std::numeric_limits<Number>::max())) ||
+  if (value <= 0 || value >= static_cast<double>(std::numeric_limits<Number>::max()) ||
       static_cast<Number>(value) == 0) {
     throw std::invalid_argument(fmt::format("{} cannot be {}", key, value));
   }
@@ -125,7 +127,9 @@ void read_cores_body(const StoredJson& json, CoresResults& results) {
 // Copying and printing JSON recurse, so depth is bounded while it is parsed.
 bool refuse_deep_nesting(int depth, StoredJson::parse_event_t /*event*/, StoredJson& /*value*/) {
   constexpr int deepest = 32;
-  if (depth > deepest) throw std::invalid_argument("it is nested too deeply");
+  if (depth > deepest) {
+    throw std::invalid_argument("it is nested too deeply");
+  }
   return true;
 }
 
@@ -144,8 +148,8 @@ Results read_results(std::string_view text, std::string_view origin, std::string
                             {"uarch", json.at("uarch")},
                             {"source", json.at("source")},
                             {"forms", StoredJson::array()}};
-    Table table = table_from_json(header.dump(), origin);
-    Results results{.uarch = std::move(table.uarch), .source = std::move(table.source)};
+    const Table table = table_from_json(header.dump(), origin);
+    Results results{.uarch = table.uarch, .source = table.source};
     read_body(json, results);
     return results;
   } catch (const StoredJson::exception& error) {

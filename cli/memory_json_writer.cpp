@@ -17,12 +17,16 @@ ResultJson value_or_null(const std::optional<Value>& value) {
 template <typename Items, typename Write>
 ResultJson json_array_of(const Items& items, Write write) {
   ResultJson array = ResultJson::array();
-  for (const auto& item : items) array.push_back(write(item));
+  for (const auto& item : items) {
+    array.push_back(write(item));
+  }
   return array;
 }
 
 ResultJson with_flag(ResultJson object, const char* flag, bool is_set) {
-  if (is_set) object[flag] = true;
+  if (is_set) {
+    object[flag] = true;
+  }
   return object;
 }
 

@@ -19,9 +19,13 @@ std::vector<Parameter> with_stored_result_parameters(std::vector<Parameter> befo
 
 std::optional<ResultFile> results_to_show(const Arguments& arguments, std::string_view command) {
   const std::optional<std::string> argument = arguments.text("--show");
-  if (!argument) return std::nullopt;
+  if (!argument) {
+    return std::nullopt;
+  }
   for (const auto& [name, values] : arguments.values) {
-    if (values.empty() || name == "--show" || name == "--format" || name == "--output") continue;
+    if (values.empty() || name == "--show" || name == "--format" || name == "--output") {
+      continue;
+    }
     throw Error(ExitStatus::bad_input,
                 fmt::format("--show measures nothing, so it takes no {}", name));
   }
@@ -30,7 +34,9 @@ std::optional<ResultFile> results_to_show(const Arguments& arguments, std::strin
     const TableStore store(print_warning);
     // A CPU that uopscope does not know is stored under a name made from its CPUID.
     path = store.find_system_file(*argument, command);
-    if (!path) path = store.find_system_file(microarchitecture_named(*argument).name, command);
+    if (!path) {
+      path = store.find_system_file(microarchitecture_named(*argument).name, command);
+    }
   }
   if (!path) {
     throw Error(
@@ -44,12 +50,15 @@ std::optional<ResultFile> results_to_show(const Arguments& arguments, std::strin
 
 ResultSaver::ResultSaver(const Arguments& arguments, std::string_view uarch,
                          std::string_view command) {
-  if (arguments.has("--save"))
+  if (arguments.has("--save")) {
     path_ = TableStore(print_warning).system_file_to_write(uarch, command);
+  }
 }
 
 void ResultSaver::save(std::string_view json) const {
-  if (!path_) return;
+  if (!path_) {
+    return;
+  }
   replace_file(*path_, json);
   print_note("Saved to " + path_->string());
 }

@@ -58,8 +58,12 @@ class CurvePlot {
   // Between two measured points, on the straight line that joins them.
   [[nodiscard]] CurvePoint point_at(int column) const {
     const auto above = std::ranges::lower_bound(curve_, octave_at(column), {}, octave_of);
-    if (above == curve_.begin()) return curve_.front();
-    if (above == curve_.end()) return curve_.back();
+    if (above == curve_.begin()) {
+      return curve_.front();
+    }
+    if (above == curve_.end()) {
+      return curve_.back();
+    }
     const CurvePoint& below = *std::prev(above);
     const double part =
         (octave_at(column) - octave_of(below)) / (octave_of(*above) - octave_of(below));

@@ -16,10 +16,14 @@ namespace {
 std::string summary_of_levels(const MemoryResults& results) {
   std::vector<std::string> levels;
   for (const MemoryLevel& level : results.levels) {
-    if (!level.latency) continue;
+    if (!level.latency) {
+      continue;
+    }
     levels.push_back(fmt::format("{} {:.0f}{}", level.name, level.latency->cycles,
                                  level.latency->unstable ? ", unstable" : ""));
-    if (level.measured_bytes) levels.back() += " (" + byte_size_text(*level.measured_bytes) + ")";
+    if (level.measured_bytes) {
+      levels.back() += " (" + byte_size_text(*level.measured_bytes) + ")";
+    }
   }
   return fmt::format("cycles for a dependent load: {}\n{}", join(levels, "; "),
                      describe_source({results.uarch, results.source}));
@@ -41,7 +45,9 @@ void add_memory_summary(View& view, const TableStore& store, std::span<const Tab
   Facts facts;
   std::set<std::string_view> seen;
   for (const Table* table : tables) {
-    if (!seen.insert(table->uarch).second) continue;
+    if (!seen.insert(table->uarch).second) {
+      continue;
+    }
     try {
       if (const auto memory = stored_memory_results(store, table->uarch)) {
         facts.add(table->uarch + " memory", summary_of_levels(*memory));
@@ -53,7 +59,9 @@ void add_memory_summary(View& view, const TableStore& store, std::span<const Tab
       print_warning(error.what());
     }
   }
-  if (facts.items.empty()) return;
+  if (facts.items.empty()) {
+    return;
+  }
   view.heading("When the data is not in L1", 2);
   view.add(std::move(facts));
 }

@@ -27,7 +27,9 @@ std::string memory_cell(const CycleFigure& figure) {
 
 Grid grid_of_figures(std::string first_title, std::initializer_list<const char*> titles) {
   Grid grid{.columns = {{std::move(first_title)}}};
-  for (const char* title : titles) grid.columns.push_back({title, Align::right});
+  for (const char* title : titles) {
+    grid.columns.push_back({title, Align::right});
+  }
   return grid;
 }
 
@@ -39,7 +41,9 @@ std::vector<std::string> level_row(const MemoryLevel& level, double ghz) {
     row[2] = memory_cell(point->cycles / ghz);
     row[3] = figure_cell(point->tlb_cycles, 0);
   }
-  if (level.measured_bytes) row[4] = byte_size_text(*level.measured_bytes);
+  if (level.measured_bytes) {
+    row[4] = byte_size_text(*level.measured_bytes);
+  }
   if (const auto& cache = level.reported) {
     row[5] = byte_size_text(cache->bytes);
     row[6] = (cache->cpus.size() == 1 ? "CPU " : "CPUs ") + cpu_list_text(cache->cpus);
@@ -51,14 +55,21 @@ std::vector<std::string> level_row(const MemoryLevel& level, double ghz) {
 
 // Where the curve and the system's report part ways.
 std::string remark_on_level(const MemoryLevel& level) {
-  if (level.name == main_memory_name) return "";
-  if (!level.reported)
+  if (level.name == main_memory_name) {
+    return "";
+  }
+  if (!level.reported) {
     return fmt::format("The system reports no {}, but the curve shows one. ", level.name);
-  if (!level.latency) return fmt::format("The curve shows no plateau for {}. ", level.name);
+  }
+  if (!level.latency) {
+    return fmt::format("The curve shows no plateau for {}. ", level.name);
+  }
   if (!level.measured_bytes) {
     return fmt::format("The end of {} was not found. ", level.name);
   }
-  if (*level.measured_bytes >= level.reported->bytes / 4 * 3) return "";
+  if (*level.measured_bytes >= level.reported->bytes / 4 * 3) {
+    return "";
+  }
   return fmt::format("Only {} of the {} {} was usable; other threads or guests may hold the rest. ",
                      byte_size_text(*level.measured_bytes), byte_size_text(level.reported->bytes),
                      level.name);
@@ -106,7 +117,9 @@ void add_memory_levels(View& view, const MemoryResults& results) {
 std::string why_chains_help(const MemoryLevel& level) {
   const auto useful =
       std::ranges::find(level.parallelism, level.useful_chains, &ParallelismPoint::chains);
-  if (useful == level.parallelism.end()) return "";
+  if (useful == level.parallelism.end()) {
+    return "";
+  }
   return fmt::format(
       "In one chain each load waits for the address that the last one fetched, so it pays the "
       "whole "
@@ -136,7 +149,9 @@ void add_parallelism(View& view, std::span<const MemoryLevel> levels) {
     gain.push_back(
         figure_cell(level.parallelism.front().cycles_per_load / best.cycles_per_load, 1) + "x");
   }
-  for (auto& [chains, row] : by_chains) grid.rows.push_back(std::move(row));
+  for (auto& [chains, row] : by_chains) {
+    grid.rows.push_back(std::move(row));
+  }
   grid.rows.insert(grid.rows.end(), {useful, gain});
   view.add(std::move(grid));
   view.paragraph(why_chains_help(levels.front()) +
@@ -210,10 +225,18 @@ Grid memory_spreadsheet(const MemoryResults& results) {
     const auto add_size = [&](const char* figure, std::uint64_t bytes) {
       add(figure, level.name, 0, 0, {static_cast<double>(bytes)}, "bytes");
     };
-    if (level.measured_bytes) add_size("measured size", *level.measured_bytes);
-    if (level.reported) add_size("reported size", level.reported->bytes);
-    if (level.reported) add_size("total size", level.reported->total_bytes);
-    if (!level.latency) continue;
+    if (level.measured_bytes) {
+      add_size("measured size", *level.measured_bytes);
+    }
+    if (level.reported) {
+      add_size("reported size", level.reported->bytes);
+    }
+    if (level.reported) {
+      add_size("total size", level.reported->total_bytes);
+    }
+    if (!level.latency) {
+      continue;
+    }
     const std::uint64_t bytes = level.latency->bytes;
     add("latency", level.name, bytes, 1, {level.latency->cycles, level.latency->unstable},
         "cycles");
@@ -253,7 +276,9 @@ View memory_view(const MemoryResults& results) {
     add_bandwidth(view, measured, results);
   }
   add_awkward_accesses(view, results);
-  if (has_unsettled_cell(view)) view.paragraph("? marks a figure whose readings did not agree.");
+  if (has_unsettled_cell(view)) {
+    view.paragraph("? marks a figure whose readings did not agree.");
+  }
   const Table origin{results.uarch, results.source};
   add_sources(view, std::vector{&origin});
   return view;

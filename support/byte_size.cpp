@@ -15,10 +15,14 @@ constexpr std::string_view binary_prefixes = "KMGTPE";
 }  // namespace
 
 std::string byte_size_text(std::uint64_t bytes) {
-  if (bytes < 1024) return fmt::format("{} B", bytes);
+  if (bytes < 1024) {
+    return fmt::format("{} B", bytes);
+  }
   double value = static_cast<double>(bytes) / 1024;
   std::size_t prefix = 0;
-  for (; std::round(value) >= 1024; ++prefix) value /= 1024;
+  for (; std::round(value) >= 1024; ++prefix) {
+    value /= 1024;
+  }
   return fmt::format("{:.{}g} {}iB", value, value < 999.5 ? 3 : 4, binary_prefixes[prefix]);
 }
 
@@ -26,15 +30,21 @@ std::uint64_t parse_byte_size(std::string_view text, std::string_view option) {
   std::string number = to_upper(trim(text));
   const auto drop = [&](std::string_view end) {
     const bool found = number.ends_with(end);
-    if (found) number.resize(number.size() - end.size());
+    if (found) {
+      number.resize(number.size() - end.size());
+    }
     return found;
   };
   const bool needs_prefix = drop("IB");
-  if (!needs_prefix) drop("B");
+  if (!needs_prefix) {
+    drop("B");
+  }
   const std::size_t prefix =
       number.empty() ? std::string::npos : binary_prefixes.find(number.back());
   const bool has_prefix = prefix != std::string::npos;
-  if (has_prefix) number.pop_back();
+  if (has_prefix) {
+    number.pop_back();
+  }
   const double bytes = std::ldexp(parse_number(number).value_or(0),
                                   has_prefix ? 10 * static_cast<int>(prefix + 1) : 0);
   if (bytes < 1 || bytes > 0x1p62 || (needs_prefix && !has_prefix)) {

@@ -67,7 +67,9 @@ std::optional<FlatStretch> widest_new_stretch(std::span<const CurvePoint> curve,
          last < curve.size() && is_new(last) && cycles[last] <= plateau_rise * cycles[first];
          ++last) {
       const double width = width_of(curve, first, last);
-      if (width <= width_to_beat) continue;
+      if (width <= width_to_beat) {
+        continue;
+      }
       width_to_beat = width;
       widest = {first, last, cycles[(first + last) / 2]};
     }
@@ -153,7 +155,9 @@ std::vector<MemoryLevel> find_levels(std::span<const CurvePoint> curve,
     const bool ends_flat = !plateaus.back().capacity;
     has_memory = (ends_flat && is_past_reports) ||
                  reaches_main_memory(curve.back().bytes, plateaus.back(), caches);
-    if (has_memory && ends_flat) plateaus.pop_back();
+    if (has_memory && ends_flat) {
+      plateaus.pop_back();
+    }
   }
 
   std::vector<MemoryLevel> levels;
@@ -165,7 +169,9 @@ std::vector<MemoryLevel> find_levels(std::span<const CurvePoint> curve,
   };
   for (const Plateau& plateau : plateaus) {
     // Caches that the curve does not show.
-    while (cache != caches.end() && cache->bytes < plateau.first_bytes) add_cache();
+    while (cache != caches.end() && cache->bytes < plateau.first_bytes) {
+      add_cache();
+    }
     if (cache != caches.end()) {
       add_cache();
     } else {
@@ -174,15 +180,20 @@ std::vector<MemoryLevel> find_levels(std::span<const CurvePoint> curve,
     levels.back().measured_bytes = plateau.capacity;
     levels.back().latency = plateau.typical;
   }
-  while (cache != caches.end()) add_cache();
+  while (cache != caches.end()) {
+    add_cache();
+  }
   // The largest set, since smaller ones still find some of their lines in the last cache.
-  if (has_memory)
+  if (has_memory) {
     levels.push_back({.name = std::string(main_memory_name), .latency = curve.back()});
+  }
   return levels;
 }
 
 std::optional<int> useful_chains(std::span<const ParallelismPoint> points) {
-  if (points.empty()) return std::nullopt;
+  if (points.empty()) {
+    return std::nullopt;
+  }
   const double best =
       std::ranges::min(points, {}, &ParallelismPoint::cycles_per_load).cycles_per_load;
   return std::ranges::find_if(

@@ -20,15 +20,21 @@ CpuPlace place_of_cpu(const Topology& topology, int number) {
   // A level that it lacks is shared with no other core.
   place.fill(cpu.siblings.empty() ? number : std::min(number, cpu.siblings.front()));
   for (const DataCache& cache : topology.caches) {
-    if (std::ranges::binary_search(cache.cpus, number)) place.at(cache.level) = cache.cpus.front();
+    if (std::ranges::binary_search(cache.cpus, number)) {
+      place.at(cache.level) = cache.cpus.front();
+    }
   }
   place.back() = cpu.package;
   return place;
 }
 
 std::string_view kinds_of_pair(CoreKind a, CoreKind b) {
-  if (a != b) return ", P and E cores";
-  if (a == CoreKind::uniform) return "";
+  if (a != b) {
+    return ", P and E cores";
+  }
+  if (a == CoreKind::uniform) {
+    return "";
+  }
   return a == CoreKind::performance ? ", P cores" : ", E cores";
 }
 
@@ -38,10 +44,14 @@ std::vector<ReportedCache> reported_caches(const Topology& topology, int cpu) {
   std::vector<ReportedCache> reported;
   for (const DataCache& own : topology.caches) {
     // hwloc gives a size of 0 where it does not know.
-    if (own.bytes == 0 || !std::ranges::binary_search(own.cpus, cpu)) continue;
+    if (own.bytes == 0 || !std::ranges::binary_search(own.cpus, cpu)) {
+      continue;
+    }
     ReportedCache cache{.level = own.level, .bytes = own.bytes, .cpus = own.cpus};
     for (const DataCache& other : topology.caches) {
-      if (other.level != own.level) continue;
+      if (other.level != own.level) {
+        continue;
+      }
       ++cache.instances;
       cache.total_bytes += other.bytes;
     }
@@ -68,10 +78,14 @@ std::vector<int> grouped_by_sharing(const Topology& topology, std::vector<int> c
 std::vector<int> distinct_cores_first(const Topology& topology, std::span<const int> cpus) {
   std::map<int, int> threads_seen;
   std::multimap<int, int> by_thread;
-  for (const int cpu : cpus) by_thread.emplace(threads_seen[place_of_cpu(topology, cpu)[0]]++, cpu);
+  for (const int cpu : cpus) {
+    by_thread.emplace(threads_seen[place_of_cpu(topology, cpu)[0]]++, cpu);
+  }
   std::vector<int> ordered;
   ordered.reserve(cpus.size());
-  for (const auto& [thread, cpu] : by_thread) ordered.push_back(cpu);
+  for (const auto& [thread, cpu] : by_thread) {
+    ordered.push_back(cpu);
+  }
   return ordered;
 }
 
@@ -86,8 +100,9 @@ std::vector<RelatedPairs> pairs_by_relation(const Topology& topology, std::span<
   for (std::size_t a = 0; a < cpus.size(); ++a) {
     for (std::size_t b = a + 1; b < cpus.size(); ++b) {
       std::size_t nearest = 0;
-      while (nearest < places[a].size() && places[a].at(nearest) != places[b].at(nearest))
+      while (nearest < places[a].size() && places[a].at(nearest) != places[b].at(nearest)) {
         ++nearest;
+      }
       groups[{nearest, kinds_of_pair(kinds[a], kinds[b])}].pairs.emplace_back(a, b);
     }
   }

@@ -22,9 +22,9 @@ constexpr std::uint64_t largest_quick_set = 4 * mebibyte;
 // Every x86-64 core's first TLB covers this much.
 constexpr std::uint64_t least_tlb_reach = 0x1'0000;
 
-std::uint64_t scaled_size(std::uint64_t bytes, double octaves, std::uint64_t unit) {
+std::uint64_t scaled_size(std::uint64_t start, double octaves, std::uint64_t unit) {
   return unit *
-         std::llround(static_cast<double>(bytes) * std::exp2(octaves) / static_cast<double>(unit));
+         std::llround(static_cast<double>(start) * std::exp2(octaves) / static_cast<double>(unit));
 }
 
 // Linking a chase takes time in proportion to its size, so large ones are further apart.
@@ -32,7 +32,9 @@ std::vector<std::uint64_t> curve_sizes(std::uint64_t max_bytes) {
   std::vector<std::uint64_t> sizes;
   for (double octaves = 0;;) {
     const std::uint64_t bytes = scaled_size(smallest_working_set, octaves, layout::line_bytes);
-    if (bytes + bytes / 8 > max_bytes) break;
+    if (bytes + bytes / 8 > max_bytes) {
+      break;
+    }
     sizes.push_back(bytes);
     octaves += bytes < 16 * mebibyte ? 0.25 : 0.5;
   }
@@ -42,7 +44,8 @@ std::vector<std::uint64_t> curve_sizes(std::uint64_t max_bytes) {
 
 std::vector<std::uint64_t> control_sizes(std::uint64_t max_bytes) {
   std::vector<std::uint64_t> sizes;
-  for (double octaves = 0.5; sizes.empty() || sizes.back() < max_bytes; octaves += 0.5) {
+  for (int step = 1; sizes.empty() || sizes.back() < max_bytes; ++step) {
+    const double octaves = step / 2.0;
     sizes.push_back(std::min(scaled_size(least_tlb_reach, octaves, layout::page_bytes), max_bytes));
   }
   return sizes;
@@ -52,7 +55,9 @@ std::vector<std::uint64_t> control_sizes(std::uint64_t max_bytes) {
 std::vector<std::uint64_t> knee_sizes(std::span<const CurvePoint> curve) {
   std::vector<std::uint64_t> sizes;
   for (const Plateau& plateau : find_plateaus(curve)) {
-    if (!plateau.capacity || *plateau.capacity > largest_quick_set) continue;
+    if (!plateau.capacity || *plateau.capacity > largest_quick_set) {
+      continue;
+    }
     for (const double octaves : {-0.2, -0.12, -0.04, 0.04, 0.12, 0.2}) {
       const std::uint64_t bytes = scaled_size(*plateau.capacity, octaves, layout::line_bytes);
       if (bytes < curve.back().bytes && std::ranges::count(curve, bytes, &CurvePoint::bytes) == 0) {
@@ -69,7 +74,9 @@ std::vector<std::uint64_t> disturbed_sizes(std::span<const CurvePoint> curve) {
   std::vector<std::uint64_t> sizes;
   double least_later = curve.back().cycles;
   for (const CurvePoint& point : std::views::reverse(curve)) {
-    if (point.cycles > noise * least_later) sizes.push_back(point.bytes);
+    if (point.cycles > noise * least_later) {
+      sizes.push_back(point.bytes);
+    }
     least_later = std::min(least_later, point.cycles);
   }
   return sizes;
@@ -86,16 +93,22 @@ Trial one_chain_trial(std::uint64_t bytes, ChaseNodes nodes, const FeatureSet& t
 }  // namespace
 
 Tolerance tolerance_for_working_set(std::uint64_t bytes) {
-  return {.relative = bytes <= least_tlb_reach ? 0.015 : bytes <= mebibyte ? 0.04 : 0.08};
+  if (bytes <= least_tlb_reach) {
+    return {.relative = 0.015};
+  }
+  return {.relative = bytes <= mebibyte ? 0.04 : 0.08};
 }
 
 void measure_memory_trials(Sampler& sampler, std::span<Trial> trials, Duration deadline) {
   std::vector<Trial*> pointers;
-  for (Trial& trial : trials) pointers.push_back(&trial);
+  for (Trial& trial : trials) {
+    pointers.push_back(&trial);
+  }
   sampler.measure(pointers, deadline);
   for (const Trial& trial : trials) {
-    if (trial.fault)
+    if (trial.fault) {
       throw Error(ExitStatus::failed, "a memory kernel failed: " + trial.fault->cause);
+    }
   }
 }
 
@@ -149,7 +162,9 @@ void ChaseCurve::measure(std::span<const std::uint64_t> sizes,
 
 double ChaseCurve::translation_cycles_at(std::uint64_t bytes) const {
   const auto above = translation_cycles_.lower_bound(bytes);
-  if (above == translation_cycles_.begin()) return 0;
+  if (above == translation_cycles_.begin()) {
+    return 0;
+  }
   const auto& [low, low_cycles] = *std::prev(above);
   return std::lerp(low_cycles, above->second,
                    static_cast<double>(bytes - low) / static_cast<double>(above->first - low));

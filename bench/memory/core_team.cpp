@@ -43,7 +43,9 @@ class TeamMapping {
       : start_(mmap(std::bit_cast<void*>(address), bytes, PROT_READ | PROT_WRITE,
                     flags | MAP_ANONYMOUS, -1, 0)),
         bytes_(bytes) {
-    if (start_ == MAP_FAILED) throw_system_error("cannot map memory", ExitStatus::unsupported);
+    if (start_ == MAP_FAILED) {
+      throw_system_error("cannot map memory", ExitStatus::unsupported);
+    }
   }
   TeamMapping(const TeamMapping&) = delete;
   TeamMapping(TeamMapping&&) = delete;
@@ -118,12 +120,16 @@ class TeamMatch {
       const double cycles_per_tick = clock_cycles_ / static_cast<double>(time_clock());
       meet(++meetings);
       if (round > 0 && signals_->spoiled_round != round - 1) {
-        if (++repeat == repeats_) return;
+        if (++repeat == repeats_) {
+          return;
+        }
         alarm(seconds_for_a_repeat());
       }
       frame_.as<std::uint8_t*>()[(layout::cursors - layout::base) / sizeof(void*)] =
           &lines_.as<std::uint8_t>()[round % line_choices * choice_bytes_];
-      if (!start_together(++meetings, member)) signals_->spoiled_round = round;
+      if (!start_together(++meetings, member)) {
+        signals_->spoiled_round = round;
+      }
       const auto ticks = static_cast<double>(run_member(member, kernel, round));
       laps_of(index)[std::max(repeat, 0)] = {ticks * cycles_per_tick, 1e9 * ticks / tsc_hertz_};
     }
@@ -152,7 +158,9 @@ class TeamMatch {
   [[nodiscard]] std::uint64_t run_member(const TeamMember& member, KernelFunction kernel,
                                          int round) const {
     if (member.listens) {
-      while (signals_->finishes < actors_ * (round + 1)) kernel(member.trips);
+      while (signals_->finishes < actors_ * (round + 1)) {
+        kernel(member.trips);
+      }
       return 0;
     }
     const std::uint64_t ticks = kernel(member.trips);
@@ -205,7 +213,9 @@ class TeamProcesses {
  public:
   TeamProcesses() {
     std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_system_error("cannot make a pipe");
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) {
+      throw_system_error("cannot make a pipe");
+    }
     gate_ = FileDescriptor(ends[0]);
     gate_holder_ = FileDescriptor(ends[1]);
   }
@@ -214,8 +224,12 @@ class TeamProcesses {
   TeamProcesses& operator=(const TeamProcesses&) = delete;
   TeamProcesses& operator=(TeamProcesses&&) = delete;
   ~TeamProcesses() {
-    for (const pid_t child : children_) kill(child, SIGKILL);
-    for (const pid_t child : children_) TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
+    for (const pid_t child : children_) {
+      kill(child, SIGKILL);
+    }
+    for (const pid_t child : children_) {
+      TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
+    }
     unpin();
   }
 
@@ -224,8 +238,13 @@ class TeamProcesses {
   void add(int cpu, Work work) {
     pin_to_cpu(cpu);
     const pid_t child = fork();
-    if (child < 0) throw_system_error(fmt::format("cannot start a process on CPU {}", cpu));
-    if (child != 0) return children_.push_back(child);
+    if (child < 0) {
+      throw_system_error(fmt::format("cannot start a process on CPU {}", cpu));
+    }
+    if (child != 0) {
+      children_.push_back(child);
+      return;
+    }
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     close(gate_holder_.get());
     (void)std::signal(SIGALRM, SIG_DFL);
@@ -241,7 +260,9 @@ class TeamProcesses {
       int status = 0;
       TEMP_FAILURE_RETRY(waitpid(children_.back(), &status, 0));
       children_.pop_back();
-      if (!WIFSIGNALED(status)) continue;
+      if (!WIFSIGNALED(status)) {
+        continue;
+      }
       if (WTERMSIG(status) == SIGALRM) {
         throw Error(
             ExitStatus::unsupported,
@@ -266,7 +287,9 @@ HostTeam::HostTeam(const FeatureSet& target, double tsc_hertz)
 std::vector<std::vector<Lap>> HostTeam::run(std::span<const TeamMember> members, int repeats) {
   std::set<int> cpus;
   for (const TeamMember& member : members) {
-    if (cpus.insert(member.cpu).second) continue;
+    if (cpus.insert(member.cpu).second) {
+      continue;
+    }
     throw Error(ExitStatus::bad_input,
                 fmt::format("CPU {} cannot run two kernels at once", member.cpu));
   }
@@ -278,6 +301,7 @@ std::vector<std::vector<Lap>> HostTeam::run(std::span<const TeamMember> members,
   }
   processes.finish();
   std::vector<std::vector<Lap>> laps;
+  laps.reserve(members.size());
   for (std::size_t i = 0; i < members.size(); ++i) {
     laps.emplace_back(match.laps_of(i).begin(), match.laps_of(i).end());
   }

@@ -58,10 +58,14 @@ class ContentionRunner {
   Contention measure(int count, bool shared_line) {
     const std::span<const int> cpus = options_->cpus;
     Contention contention{.shared_line = shared_line};
-    if (count < std::ssize(cpus)) contention.receiver = cpus.front();
+    if (count < std::ssize(cpus)) {
+      contention.receiver = cpus.front();
+    }
     const std::span<const int> senders = cpus.subspan(contention.receiver ? 1 : 0, count);
     std::vector<std::vector<Lap>> together;
-    if (count > 1) together = send(senders, contention.receiver, shared_line);
+    if (count > 1) {
+      together = send(senders, contention.receiver, shared_line);
+    }
     std::vector<SenderLaps> laps;
     for (std::size_t i = 0; i < senders.size(); ++i) {
       const std::vector<Lap>& by_itself = alone(senders[i], contention.receiver);
@@ -92,7 +96,9 @@ class ContentionRunner {
 
   const std::vector<Lap>& alone(int sender, std::optional<int> receiver) {
     std::vector<Lap>& laps = alone_[{sender, receiver}];
-    if (laps.empty()) laps = send({&sender, 1}, receiver, true).front();
+    if (laps.empty()) {
+      laps = send({&sender, 1}, receiver, true).front();
+    }
     return laps;
   }
 
@@ -102,10 +108,14 @@ class ContentionRunner {
 };
 
 std::set<int> sender_counts(const CoresOptions& options) {
-  if (options.senders) return {*options.senders};
+  if (options.senders) {
+    return {*options.senders};
+  }
   const int most = std::min(most_senders_by_default, static_cast<int>(options.cpus.size()) - 1);
   std::set<int> counts{2, most};
-  for (int count = 1; count < most; count *= 2) counts.insert(count);
+  for (int count = 1; count < most; count *= 2) {
+    counts.insert(count);
+  }
   return counts;
 }
 
@@ -113,7 +123,9 @@ std::set<int> sender_counts(const CoresOptions& options) {
 
 void require_enough_cpus(const CoresOptions& options) {
   const int needed = std::max(2, options.senders.value_or(0));
-  if (std::ssize(options.cpus) >= needed) return;
+  if (std::ssize(options.cpus) >= needed) {
+    return;
+  }
   std::vector<int> cpus = options.cpus;
   std::ranges::sort(cpus);
   throw Error(
@@ -134,10 +146,12 @@ CoresResults measure_cores(CoreTeam& team, const Topology& topology, const Cores
   ContentionRunner runner(team, options);
   for (const int count : sender_counts(options)) {
     // One sender has a line to itself either way.
-    if (options.shared_line || count == 1)
+    if (options.shared_line || count == 1) {
       results.contention.push_back(runner.measure(count, true));
-    if (options.separate_lines && count > 1)
+    }
+    if (options.separate_lines && count > 1) {
       results.contention.push_back(runner.measure(count, false));
+    }
     if (count == std::ssize(options.cpus)) {
       results.not_run.push_back(fmt::format(
           "{} senders and a receiver need {} CPUs, so these senders ran with no receiver.", count,

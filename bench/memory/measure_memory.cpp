@@ -67,7 +67,9 @@ std::vector<Bandwidth> measure_bandwidth(Sampler& sampler, std::uint64_t bytes, 
   std::vector<Bandwidth> rates;
   for (std::size_t i = 0; i < trials.size(); ++i) {
     const CycleFigure block = cycle_figure_of(trials[i]);
-    if (block.cycles <= 0) continue;
+    if (block.cycles <= 0) {
+      continue;
+    }
     rates.push_back({std::string(stream_accesses.at(i).name), stream_block_bytes / block.cycles,
                      block.unstable});
   }
@@ -122,7 +124,9 @@ MemoryResults measure_memory(Sampler& sampler, const MemoryOptions& options) {
                         .curve = curve.points()};
   measure_awkward_accesses(sampler, results, next_deadline());
   for (MemoryLevel& level : results.levels) {
-    if (!level.latency) continue;
+    if (!level.latency) {
+      continue;
+    }
     level.parallelism = measure_parallelism(sampler, *level.latency, next_deadline());
     level.useful_chains = useful_chains(level.parallelism);
     level.bandwidth = measure_bandwidth(sampler, level.latency->bytes, next_deadline());

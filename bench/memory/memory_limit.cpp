@@ -51,7 +51,9 @@ std::optional<std::uint64_t> bytes_in_file(const std::filesystem::path& file) {
 void tighten(MemoryRoom& room, std::uint64_t limit_bytes, std::uint64_t used,
              std::string_view limit) {
   const std::uint64_t bytes = less_or_zero(limit_bytes, used + memory_margin);
-  if (bytes < room.bytes) room = {bytes, limit};
+  if (bytes < room.bytes) {
+    room = {bytes, limit};
+  }
 }
 
 // Every ancestor's limit holds too. A container may see its own group as the root.
@@ -65,7 +67,9 @@ void tighten_to_cgroup(MemoryRoom& room, const std::filesystem::path& root,
                            bytes_in_field(folder / "memory.stat", files.reclaimable).value_or(0)),
               "the container's memory limit");
     }
-    if (group.empty()) return;
+    if (group.empty()) {
+      return;
+    }
   }
 }
 
@@ -76,9 +80,12 @@ std::optional<std::uint64_t> bytes_in_field(const std::filesystem::path& file,
   std::ifstream stream(file);
   for (std::string line; std::getline(stream, line);) {
     const std::vector<std::string_view> words = split_words(line);
-    if (words.size() < 2 || words[0] != field) continue;
-    if (const auto value = parse_integer(words[1]))
+    if (words.size() < 2 || words[0] != field) {
+      continue;
+    }
+    if (const auto value = parse_integer(words[1])) {
       return *value * (words.back() == "kB" ? 1024 : 1);
+    }
   }
   return std::nullopt;
 }
@@ -101,7 +108,8 @@ MemoryRoom memory_room(const std::filesystem::path& root) {
   for (const auto& [resource, field] :
        {std::pair(RLIMIT_AS, "VmSize:"), std::pair(RLIMIT_DATA, "VmData:")}) {
     if (rlimit limit{}; getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
-      tighten(room, limit.rlim_cur, bytes_in_field(root / "proc/self/status", field).value_or(0) + workers_address_space,
+      tighten(room, limit.rlim_cur,
+              bytes_in_field(root / "proc/self/status", field).value_or(0) + workers_address_space,
               "the process's memory limit (ulimit)");
     }
   }
@@ -110,7 +118,9 @@ MemoryRoom memory_room(const std::filesystem::path& root) {
 
 void require_memory_for(std::uint64_t bytes, std::uint64_t held) {
   const MemoryRoom room = memory_room();
-  if (less_or_zero(bytes, held) <= room.bytes) return;
+  if (less_or_zero(bytes, held) <= room.bytes) {
+    return;
+  }
   throw Error(ExitStatus::unsupported,
               fmt::format("a working set of {} does not fit: {} leaves room for {}",
                           byte_size_text(bytes), room.limit, byte_size_text(room.bytes + held)));

@@ -60,25 +60,34 @@ std::uint64_t own_huge_page_bytes() {
 
 bool WorkingSetBuffer::grow_to(std::uint64_t bytes) {
   constexpr std::uint64_t huge_page = 0x20'0000;
-  if (bytes <= mapped_bytes_) return true;
+  if (bytes <= mapped_bytes_) {
+    return true;
+  }
   const std::uint64_t more = (bytes - mapped_bytes_ + huge_page - 1) / huge_page * huge_page;
   void* start =
       mmap(std::bit_cast<void*>(layout::working_set + mapped_bytes_), more, PROT_READ | PROT_WRITE,
            MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
-  if (start == MAP_FAILED) return false;
+  if (start == MAP_FAILED) {
+    return false;
+  }
   // Only advice: the count below tells whether it was taken.
   madvise(start, more, MADV_HUGEPAGE);
   const std::uint64_t huge_before = own_huge_page_bytes();
-  for (std::uint64_t at = 0; at < more; at += layout::page_bytes)
+  for (std::uint64_t at = 0; at < more; at += layout::page_bytes) {
     static_cast<volatile char*>(start)[at] = 0;
+  }
   huge_bytes_ += std::clamp(own_huge_page_bytes(), huge_before, huge_before + more) - huge_before;
   mapped_bytes_ += more;
   return true;
 }
 
 bool WorkingSetBuffer::prepare(const WorkingSet& wanted, std::span<std::uint8_t> cursors) {
-  if (wanted == held_) return true;
-  if (!grow_to(wanted.bytes)) return false;
+  if (wanted == held_) {
+    return true;
+  }
+  if (!grow_to(wanted.bytes)) {
+    return false;
+  }
   if (wanted.chains == 0) {
     for (std::uint64_t at = 0; at < wanted.bytes; at += layout::line_bytes) {
       fill_line(layout::working_set + at, wanted.pattern[0], wanted.pattern[1]);
@@ -86,7 +95,9 @@ bool WorkingSetBuffer::prepare(const WorkingSet& wanted, std::span<std::uint8_t>
   } else {
     const bool is_new_chase =
         held_.chains == 0 || held_.bytes != wanted.bytes || held_.nodes != wanted.nodes;
-    if (is_new_chase) link_chase(wanted);
+    if (is_new_chase) {
+      link_chase(wanted);
+    }
     spread_cursors(wanted, is_new_chase, cursors);
   }
   held_ = wanted;

@@ -13,7 +13,9 @@ namespace {
 constexpr Pattern streamed_data{0x0123'4567'89ab'cdef, 0x1357'9bdf'0246'8ace};
 
 RegisterClass widest_vector_class(const FeatureSet& target) {
-  if (target.supports("AVX512F_512")) return RegisterClass::zmm;
+  if (target.supports("AVX512F_512")) {
+    return RegisterClass::zmm;
+  }
   return target.supports("AVX") ? RegisterClass::ymm : RegisterClass::xmm;
 }
 
@@ -61,8 +63,12 @@ Plan plan_bandwidth(const StreamAccess& access, std::uint64_t bytes, const Featu
   const Register to =
       span == bytes ? from : add_stream_pointer(builder, layout::working_set + span, offset);
   for (std::int64_t at = 0; at < stream_block_bytes; at += width) {
-    if (access.loads) builder.add(builder.make(load, {{data}, {.reg = from, .value = at}}));
-    if (access.stores) builder.add(builder.make(store, {{.reg = to, .value = at}, {data}}));
+    if (access.loads) {
+      builder.add(builder.make(load, {{data}, {.reg = from, .value = at}}));
+    }
+    if (access.stores) {
+      builder.add(builder.make(store, {{.reg = to, .value = at}, {data}}));
+    }
   }
   return std::move(builder.plan());
 }

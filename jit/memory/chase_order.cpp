@@ -38,8 +38,12 @@ std::uint64_t ChaseOrder::step_of(std::uint64_t place) const {
 }
 
 std::uint64_t ChaseLayout::address_of(std::uint64_t node) const {
-  if (nodes_ == ChaseNodes::lines) return layout::working_set + node * layout::line_bytes;
-  if (nodes_ == ChaseNodes::words) return layout::working_set + node * chase_word_bytes;
+  if (nodes_ == ChaseNodes::lines) {
+    return layout::working_set + node * layout::line_bytes;
+  }
+  if (nodes_ == ChaseNodes::words) {
+    return layout::working_set + node * chase_word_bytes;
+  }
   const std::uint64_t page = node / chase_words_in_line;
   // A different line of each page, so that they spread over all the sets of a cache.
   const std::uint64_t line = (page + page / chase_lines_in_page) % chase_lines_in_page;
@@ -49,8 +53,12 @@ std::uint64_t ChaseLayout::address_of(std::uint64_t node) const {
 
 std::uint64_t ChaseLayout::node_at(std::uint64_t address) const {
   const std::uint64_t offset = address - layout::working_set;
-  if (nodes_ == ChaseNodes::lines) return offset / layout::line_bytes;
-  if (nodes_ == ChaseNodes::words) return offset / chase_word_bytes;
+  if (nodes_ == ChaseNodes::lines) {
+    return offset / layout::line_bytes;
+  }
+  if (nodes_ == ChaseNodes::words) {
+    return offset / chase_word_bytes;
+  }
   return offset / layout::page_bytes * chase_words_in_line +
          offset % layout::line_bytes / chase_word_bytes;
 }

@@ -28,7 +28,9 @@ Plan plan_ping_pong(int side, const FeatureSet& target) {
   builder.add(builder.make("lock cmpxchg m64, r64", {turn, {other}}));
   builder.add(builder.make("jnz rel8", {{.value = 0}}));
   Bytes body;
-  for (const Instruction& instruction : builder.plan().body) encode(instruction, body);
+  for (const Instruction& instruction : builder.plan().body) {
+    encode(instruction, body);
+  }
   builder.plan().body.back().arguments[0].value = -std::ssize(body);
   return std::move(builder.plan());
 }

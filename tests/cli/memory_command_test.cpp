@@ -18,7 +18,9 @@ using testing::HasSubstr;
 
 std::string words_of_view(const View& view) {
   const std::string text = render_text(view);
-  for (const std::string_view line : split_lines(text)) EXPECT_LE(line.size(), 100U) << line;
+  for (const std::string_view line : split_lines(text)) {
+    EXPECT_LE(line.size(), 100U) << line;
+  }
   return join(split_words(text), " ");
 }
 
@@ -92,13 +94,17 @@ TEST(MemoryCommand, ShowsAFile) {
 TEST(MemoryCommand, RefusesSizesThatCannotWork) {
   EXPECT_THAT(run_uopscope({"memory", "--max-size", "256"}),
               refusal_with(ExitStatus::bad_input, "at least 256 KiB"));
-  if (!host_is_x86_64) GTEST_SKIP();
+  if (!host_is_x86_64) {
+    GTEST_SKIP();
+  }
   EXPECT_THAT(run_uopscope({"memory", "--max-size", "900T"}),
               refusal_with(ExitStatus::unsupported, "900 TiB does not fit"));
 }
 
 TEST(MemoryCommand, MeasuresThisMachine) {
-  if (!host_is_x86_64) GTEST_SKIP();
+  if (!host_is_x86_64) {
+    GTEST_SKIP();
+  }
   const ProgramResult result = run_uopscope({"memory", "--max-size", "256K", "--format", "json"});
   ASSERT_EQ(result.exit_status, 0) << result.err;
   const auto json = nlohmann::json::parse(result.out);
@@ -120,11 +126,15 @@ TEST(CoresCommand, RefusesCpusThatCannotWork) {
 }
 
 TEST(CoresCommand, MeasuresTwoCpusOfThisMachine) {
-  if (!host_is_x86_64 || allowed_cpus().size() < 2) GTEST_SKIP();
+  if (!host_is_x86_64 || allowed_cpus().size() < 2) {
+    GTEST_SKIP();
+  }
   const ProgramResult result =
       run_uopscope({"cores", "--cpus", cpu_list_text(std::span(allowed_cpus()).first(2)),
                     "--repeats", "5", "--format", "json"});
-  if (contains(result.err, "too busy")) GTEST_SKIP() << result.err;
+  if (contains(result.err, "too busy")) {
+    GTEST_SKIP() << result.err;
+  }
   ASSERT_EQ(result.exit_status, 0) << result.err;
   const auto json = nlohmann::json::parse(result.out);
   EXPECT_TRUE(json["latency_ns"][0][0].is_null());

@@ -20,7 +20,9 @@ TEST(MemoryJson, KeepsTheNamesThatScriptsDependOn) {
   const auto levels = nlohmann::json::parse(to_json(sample_memory_results())).at("levels");
   const auto expected = nlohmann::json::parse(R"({"name": "L1d", "reported_bytes": 32768,
       "measured_bytes": 33000, "shared_by": 2, "total_bytes": 131072, "latency_cycles": 4})");
-  for (const auto& [key, value] : expected.items()) EXPECT_EQ(levels[0].at(key), value) << key;
+  for (const auto& [key, value] : expected.items()) {
+    EXPECT_EQ(levels[0].at(key), value) << key;
+  }
   EXPECT_TRUE(levels[1].at("latency_cycles").is_null());
   EXPECT_TRUE(levels[2].at("reported_bytes").is_null());
   EXPECT_EQ(nlohmann::json::parse(to_json(sample_cores_results())).at("latency_ns")[1],

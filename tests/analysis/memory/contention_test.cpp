@@ -8,7 +8,9 @@ namespace {
 // On a 2 GHz core.
 std::vector<Lap> laps_of_cycles(std::initializer_list<double> all_cycles) {
   std::vector<Lap> laps;
-  for (const double cycles : all_cycles) laps.push_back({cycles, cycles / 2});
+  for (const double cycles : all_cycles) {
+    laps.push_back({cycles, cycles / 2});
+  }
   return laps;
 }
 

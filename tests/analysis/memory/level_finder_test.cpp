@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <numbers>
 #include <random>
 
 namespace uopscope {
@@ -35,10 +36,12 @@ struct ModelHierarchy {
       const double bytes = 4 * kib * std::exp2(step / 4.0);
       double cycles = first_cycles;
       double tlb = 0;
-      for (const ModelStep& cache : caches)
+      for (const ModelStep& cache : caches) {
         cycles += cache.extra_cycles * miss_share(bytes / cache.bytes);
-      for (const ModelStep& reach : tlbs)
+      }
+      for (const ModelStep& reach : tlbs) {
         tlb += reach.extra_cycles * std::max(0.0, 1 - reach.bytes / bytes);
+      }
       points.push_back({static_cast<std::uint64_t>(bytes), cycles + tlb, has_controls ? tlb : 0});
     }
     return points;
@@ -118,7 +121,9 @@ TEST(LevelFinder, SeesThroughNoiseAndBursts) {
     }
     // A burst over three neighbours in L2, and one wild low reading in L3.
     const std::size_t burst = 17 + random() % 4;
-    for (std::size_t i = burst; i < burst + 3; ++i) curve[i].cycles *= 3;
+    for (std::size_t i = burst; i < burst + 3; ++i) {
+      curve[i].cycles *= 3;
+    }
     curve[36 + random() % 6].cycles /= 4;
     expect_model_found(model, curve);
   }
@@ -133,7 +138,7 @@ TEST(LevelFinder, TakesASlowClimbToMemoryForNeitherALevelNorNothing) {
     double bytes = 16 * mib;
     for (const double cycles : climb) {
       curve.push_back({static_cast<std::uint64_t>(bytes), cycles});
-      bytes *= std::sqrt(2);
+      bytes *= std::numbers::sqrt2;
     }
     EXPECT_THAT(find_levels(curve, three_reported_caches()),
                 ElementsAre(level_named("L1d"), level_named("L2"), level_named("L3"),

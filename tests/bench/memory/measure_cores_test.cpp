@@ -23,7 +23,7 @@ class ScriptedTeam final : public CoreTeam {
     for (const TeamMember& member : members) {
       EXPECT_TRUE(cpus.insert(member.cpu).second) << "two kernels on CPU " << member.cpu;
       const double each = member.kernel.plan.body.back().form->mnemonic == "jnz"
-                              ? (members[0].cpu / 4 == members[1].cpu / 4 ? 40 : 160)
+                              ? round_trip_ns(members)
                               : message_cycles(member, members);
       const double time = each * static_cast<double>(member.trips);
       laps.emplace_back(repeats, Lap{time, time});
@@ -32,6 +32,10 @@ class ScriptedTeam final : public CoreTeam {
   }
 
  private:
+  static double round_trip_ns(std::span<const TeamMember> pair) {
+    return pair[0].cpu / 4 == pair[1].cpu / 4 ? 40 : 160;
+  }
+
   static double message_cycles(const TeamMember& sender, std::span<const TeamMember> members) {
     const auto rivals = std::ranges::count_if(members, [&](const TeamMember& other) {
       return &other != &sender && other.kernel.code == sender.kernel.code;
@@ -93,7 +97,9 @@ TEST(MeasureCores, RefusesTooFewCpus) {
 }
 
 TEST(HostTeam, NeverPutsTwoKernelsOnOneCpu) {
-  if (!host_is_x86_64) GTEST_SKIP();
+  if (!host_is_x86_64) {
+    GTEST_SKIP();
+  }
   HostTeam team(host_cpu().features, 1e9);
   const std::vector<TeamMember> members(
       2, {allowed_cpus().front(), emit_loop(plan_sender(0, team.target()), 1), 1});

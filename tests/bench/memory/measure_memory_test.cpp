@@ -35,14 +35,24 @@ class ModelMemoryMachine final : public Machine {
 
  private:
   static double cycles_of(const WorkingSet& set) {
-    if (set.chains == 0) return set.bytes <= 48 * std::uint64_t{1024} ? 16 : 64;
+    if (set.chains == 0) {
+      return set.bytes <= 48 * std::uint64_t{1024} ? 16 : 64;
+    }
     const bool is_sparse = set.nodes == ChaseNodes::words_of_a_line_a_page;
     const std::uint64_t cached = is_sparse ? set.bytes / 64 : set.bytes;
     double cycles = 5;
-    if (cached > 48 * std::uint64_t{1024}) cycles = 15;
-    if (cached > 5 * mebibyte / 4) cycles = 60;
-    if (cached > 24 * mebibyte) cycles = 400;
-    if (set.bytes > 4 * mebibyte) cycles += 70;
+    if (cached > 48 * std::uint64_t{1024}) {
+      cycles = 15;
+    }
+    if (cached > 5 * mebibyte / 4) {
+      cycles = 60;
+    }
+    if (cached > 24 * mebibyte) {
+      cycles = 400;
+    }
+    if (set.bytes > 4 * mebibyte) {
+      cycles += 70;
+    }
     return cycles / std::min(set.chains, 12U);
   }
 

@@ -13,7 +13,9 @@ namespace {
 class WorkingSetOnHost : public testing::Test {
  protected:
   void SetUp() override {
-    if (!host_is_x86_64) GTEST_SKIP();
+    if (!host_is_x86_64) {
+      GTEST_SKIP();
+    }
     session.emplace();
   }
 

@@ -54,7 +54,9 @@ TEST(BandwidthPlan, MovesAWholeBlockWithTheWidestVectors) {
       std::uint32_t stored = 0;
       for (const Instruction& instruction : kernel.plan.body) {
         for (const Operand& operand : instruction.form->operands) {
-          if (!operand.is_memory()) continue;
+          if (!operand.is_memory()) {
+            continue;
+          }
           EXPECT_EQ(operand.bits, 8 * width);
           (operand.written ? stored : loaded) += operand.bits / 8;
         }
