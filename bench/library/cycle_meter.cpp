@@ -21,7 +21,7 @@ constexpr double fastest_lap_growth = 16;
 
 double seconds_on_clock(clockid_t clock) {
   timespec time{};
-  clock_gettime(clock, &time);
+  if (clock_gettime(clock, &time) != 0) throw_system_error("cannot read a clock");
   return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
 }
 

@@ -10,7 +10,7 @@ constexpr int copies_in_reference_trip = 200;
 
 // Register to register, since some cores fold a chain of immediates.
 void run_addition_chain(std::uint64_t trips) {
-  std::uint64_t sum = 0;
+  std::uint64_t sum = 0;  // NOLINT(misc-const-correctness): the assembly writes it.
   asm volatile(".p2align 6; 1: .rept %c3; add %2, %1; .endr; dec %0; jnz 1b"
                : "+&r"(trips), "+&r"(sum)
                : "r"(trips), "i"(copies_in_reference_trip)

@@ -89,7 +89,7 @@ TEST(LapCounters, GiveEachEventItsMeaning) {
 #ifdef __x86_64__
 double cycles_of_a_thousand_additions() {
   CycleMeter meter;
-  std::uint64_t sum = 1;
+  std::uint64_t sum = 1;  // NOLINT(misc-const-correctness): the assembly writes it.
   for (int lap = 0; lap < 20; ++lap) {
     const std::int64_t count = meter.lap_iterations();
     meter.start_lap();
