@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-static void hash_step(benchmark::State& state) {
+void hash_step(benchmark::State& state) {
   std::uint64_t hash = 1;
   for (auto _ : uopscope::WithCycles(state)) {  // Instead of: for (auto _ : state)
     hash = hash * 0x9E3779B97F4A7C15 + 1;
