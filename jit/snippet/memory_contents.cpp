@@ -12,7 +12,7 @@
 namespace uopscope {
 namespace {
 
-std::uint64_t repeated(std::uint64_t element, int bytes) {
+std::uint64_t repeated_in_word(std::uint64_t element, int bytes) {
   const unsigned bits = 8 * std::bit_floor(static_cast<unsigned>(bytes));
   std::uint64_t word = bits < 64 ? element & ((1ULL << bits) - 1) : element;
   for (unsigned done = bits; done < 64; done *= 2) word |= word << done;
@@ -32,14 +32,15 @@ Fill word_fill(const Touched& piece, const Contents& contents) {
   using enum Contents::Kind;
   const int bytes = piece.element_bytes;
   if (contents.kind == number) return {.value = word_of(contents.number, piece.element, bytes)};
-  if (piece.greatest) return {.random_bits = repeated(*piece.greatest, bytes)};
+  if (piece.greatest) return {.random_bits = repeated_in_word(*piece.greatest, bytes)};
   if (piece.element != Element::integer) {
     const std::uint64_t one = word_of(1, piece.element, bytes);
     // The bits of a number just under 2 that 1.0 lacks, as far as a float has them.
     const std::uint64_t fraction = word_of(1.9999999, piece.element, bytes) & ~one;
     return {.value = one, .random_bits = contents.kind == random ? fraction : 0};
   }
-  if (contents.kind == text) return {.value = repeated('a', 1), .random_bits = repeated(15, 1)};
+  if (contents.kind == text)
+    return {.value = repeated_in_word('a', 1), .random_bits = repeated_in_word(15, 1)};
   if (contents.kind == ascending) return {.bytes = bytes, .value = 1, .value_step = 1};
   return {.random_bits = ~std::uint64_t{0}};
 }
@@ -49,9 +50,9 @@ Fill word_fill(const Touched& piece, const Contents& contents) {
 std::uint64_t word_of(double number, Element element, int element_bytes) {
   switch (element) {
     case Element::f16:
-      return repeated(half_bits(static_cast<float>(number)), 2);
+      return repeated_in_word(half_bits(static_cast<float>(number)), 2);
     case Element::f32:
-      return repeated(std::bit_cast<std::uint32_t>(static_cast<float>(number)), 4);
+      return repeated_in_word(std::bit_cast<std::uint32_t>(static_cast<float>(number)), 4);
     case Element::f64:
       return std::bit_cast<std::uint64_t>(number);
     case Element::f80:
@@ -60,7 +61,7 @@ std::uint64_t word_of(double number, Element element, int element_bytes) {
     case Element::integer:
       break;
   }
-  return repeated(static_cast<std::uint64_t>(std::llround(number)), element_bytes);
+  return repeated_in_word(static_cast<std::uint64_t>(std::llround(number)), element_bytes);
 }
 
 std::string describe(const Contents& contents) {
