@@ -14,7 +14,7 @@ using Synonyms = std::map<std::string_view, std::string_view>;
 
 constexpr std::size_t longest_written_instruction = 200;
 
-const std::map<std::string_view, Prefix> prefix_words{
+const std::map<std::string_view, Prefix> prefix_by_word{
     {"lock", Prefix::lock}, {"rep", Prefix::rep},     {"repe", Prefix::repe},
     {"repz", Prefix::repe}, {"repne", Prefix::repne}, {"repnz", Prefix::repne}};
 
@@ -115,7 +115,7 @@ bool is_second_encoding(std::string_view mnemonic, std::int64_t opcode) {
 
 // False if `tag` is not one of uops.info's.
 bool read_uops_info_tag(std::string_view tag, WrittenInstruction& written) {
-  if (const auto prefix = prefix_words.find(tag); prefix != prefix_words.end()) {
+  if (const auto prefix = prefix_by_word.find(tag); prefix != prefix_by_word.end()) {
     written.prefix = prefix->second;
   } else if (tag == "evex" || tag == "vex") {
     written.encoding = tag == "evex" ? Encoding::evex : Encoding::vex;
@@ -238,7 +238,7 @@ std::optional<WrittenInstruction> parse_written_instruction(std::string_view tex
   if (!plain) return std::nullopt;
   std::string_view rest = *plain;
   std::string_view name = take_name_word(rest);
-  if (const auto prefix = prefix_words.find(name); prefix != prefix_words.end()) {
+  if (const auto prefix = prefix_by_word.find(name); prefix != prefix_by_word.end()) {
     written.prefix = prefix->second;
     name = take_name_word(rest);
   }
