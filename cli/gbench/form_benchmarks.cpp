@@ -97,6 +97,8 @@ void initialise_google_benchmark(std::vector<std::string>& flags) {
                 "a --benchmark_ flag has a value that Google Benchmark does not know. Formats are "
                 "console, json and csv; time units are ns, us, ms and s");
   });
+  // Version 1.7.1 takes quadratic time with no filter, so it gets one that matches everything.
+  if (benchmark::GetBenchmarkFilter().empty()) benchmark::SetBenchmarkFilter("^");
   if (count > 1) {
     throw Error(ExitStatus::bad_input, "Google Benchmark does not take " + in_quotes(words[1]) +
                                            ". Its flags are written --benchmark_NAME=VALUE.");
