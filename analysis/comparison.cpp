@@ -27,8 +27,9 @@ class KindCoverage {
     for (std::size_t side = 0; side < 2; ++side) {
       for (const Table& table : side == 0 ? a : b) {
         for (const Entry& entry : table.forms) {
-          if (has_figures(entry.figures))
+          if (has_figures(entry.figures)) {
             kinds_[entry.form].at(side) |= kind_bit(table.source.kind);
+          }
         }
       }
     }
@@ -50,12 +51,15 @@ class KindCoverage {
 
 std::pair<unsigned, unsigned> comparable_kinds(const KindCoverage& coverage) {
   for (const SourceKind kind : kinds_best_first) {
-    if (coverage.covers_most(kind_bit(kind), kind_bit(kind)))
+    if (coverage.covers_most(kind_bit(kind), kind_bit(kind))) {
       return {kind_bit(kind), kind_bit(kind)};
+    }
   }
   for (const SourceKind a : kinds_best_first) {
     for (const SourceKind b : kinds_best_first) {
-      if (coverage.covers_most(kind_bit(a), kind_bit(b))) return {kind_bit(a), kind_bit(b)};
+      if (coverage.covers_most(kind_bit(a), kind_bit(b))) {
+        return {kind_bit(a), kind_bit(b)};
+      }
     }
   }
   return {every_kind, every_kind};
@@ -69,8 +73,12 @@ FigurePair slowest_shared_latency(const Entry& a, const Entry& b, const Form* fo
            (latency.b.low == 0 && latency.b.high > 0) || std::isinf(latency.a.high) ||
            std::isinf(latency.b.high);
   };
-  if (!std::ranges::all_of(shared, is_bound)) std::erase_if(shared, is_bound);
-  if (shared.empty()) return {};
+  if (!std::ranges::all_of(shared, is_bound)) {
+    std::erase_if(shared, is_bound);
+  }
+  if (shared.empty()) {
+    return {};
+  }
   FigureRange slowest_a;
   FigureRange slowest_b;
   for (const SharedLatency& latency : shared) {
@@ -82,7 +90,9 @@ FigurePair slowest_shared_latency(const Entry& a, const Entry& b, const Form* fo
 
 // `floor` keeps a latency of 0 from making the factor infinite.
 double certain_factor(const FigurePair& pair, double floor) {
-  if (!pair.a || !pair.b) return 1;
+  if (!pair.a || !pair.b) {
+    return 1;
+  }
   const auto [a, b] = nearest_ends(*pair.a, *pair.b);
   return std::max({a, b, floor}) / std::max(std::min(a, b), floor);
 }
@@ -102,7 +112,9 @@ ComparedForm compared_form(const SourcedEntry& a, const SourcedEntry& b, const F
 class RatioMean {
  public:
   void add(std::optional<double> ratio) {
-    if (!ratio) return;
+    if (!ratio) {
+      return;
+    }
     log_sum_ += std::log(*ratio);
     ++count_;
   }
@@ -161,14 +173,17 @@ std::pair<std::span<const Table>, std::span<const Table>> comparable_tables(
 }
 
 std::optional<double> FigurePair::ratio() const {
-  if (!a || !b || !a->is_exact() || !b->is_exact() || a->low <= 0 || b->low <= 0)
+  if (!a || !b || !a->is_exact() || !b->is_exact() || a->low <= 0 || b->low <= 0) {
     return std::nullopt;
+  }
   return b->low / a->low;
 }
 
 Comparison compare_entries(std::span<const SourcedEntry> a, std::span<const SourcedEntry> b) {
   std::unordered_map<std::string_view, const SourcedEntry*> unpaired;
-  for (const SourcedEntry& entry : b) unpaired.emplace(entry.entry->form, &entry);
+  for (const SourcedEntry& entry : b) {
+    unpaired.emplace(entry.entry->form, &entry);
+  }
   Comparison comparison;
   std::map<std::string_view, IsaTally> tallies;
   for (const SourcedEntry& entry : a) {
@@ -182,8 +197,9 @@ Comparison compare_entries(std::span<const SourcedEntry> a, std::span<const Sour
   }
   for (const SourcedEntry& entry : b) {
     const std::string& name = entry.entry->form;
-    if (unpaired.contains(name))
+    if (unpaired.contains(name)) {
       tallies[isa_family_of(find_form(name))].summary.only_in_b.push_back(name);
+    }
   }
   for (auto& [isa, tally] : tallies) {
     tally.summary.isa = isa;

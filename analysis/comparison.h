@@ -25,7 +25,7 @@ struct FigurePair {
 
   // B's over A's, if both are exact and above 0.
   [[nodiscard]] std::optional<double> ratio() const;
-friend bool operator==(const FigurePair&, const FigurePair&) = default;
+  friend bool operator==(const FigurePair&, const FigurePair&) = default;
 };
 
 struct ComparedForm {

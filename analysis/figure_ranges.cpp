@@ -27,11 +27,15 @@ const Latency* find_latency(const Figures& figures, std::string_view from, std::
 }
 
 std::optional<FigureRange> latency_range_of(const Entry& entry, const Latency* latency) {
-  if (latency == nullptr || !latency->cycles || !latency->unstable.empty()) return std::nullopt;
+  if (latency == nullptr || !latency->cycles || !latency->unstable.empty()) {
+    return std::nullopt;
+  }
   FigureRange range{latency->upper_bound ? 0 : *latency->cycles, *latency->cycles};
   if (const Figures* figures = slow_values_of(entry)) {
     const Latency* slow = find_latency(*figures, latency->from, latency->to);
-    if (slow != nullptr) range.high = std::max(range.high, slow->cycles.value_or(0));
+    if (slow != nullptr) {
+      range.high = std::max(range.high, slow->cycles.value_or(0));
+    }
   }
   return range;
 }
@@ -64,8 +68,12 @@ std::optional<FigureRange> slowest_pair_range(const Entry& entry, const Form* fo
   bool has_address = false;
   for (const Latency& latency : entry.figures.latency) {
     const bool from_address = is_load_address(latency.from, form);
-    if (latency.from.empty() || is_memory_data(latency.from, form)) continue;
-    if (from_registers && (from_address || latency.independent)) continue;
+    if (latency.from.empty() || is_memory_data(latency.from, form)) {
+      continue;
+    }
+    if (from_registers && (from_address || latency.independent)) {
+      continue;
+    }
     const FigureRange range =
         latency_range_of(entry, &latency).value_or(FigureRange{0, no_upper_limit});
     const FigureRange so_far = slowest.value_or(range);
@@ -84,7 +92,9 @@ void add_summary_latency(std::vector<SharedLatency>& shared, const Entry& a, con
   const std::string to(from_registers ? any_output : "");
   const Latency* stated_a = find_latency(a.figures, from, to);
   const Latency* stated_b = find_latency(b.figures, from, to);
-  if (stated_a == nullptr && stated_b == nullptr) return;
+  if (stated_a == nullptr && stated_b == nullptr) {
+    return;
+  }
   // Sources do not agree on what the one latency of a store means.
   if ((stated_a == nullptr || stated_b == nullptr) && accesses_memory(form, &Operand::written)) {
     return;
@@ -95,7 +105,9 @@ void add_summary_latency(std::vector<SharedLatency>& shared, const Entry& a, con
   };
   const auto range_a = range_of(a, stated_a);
   const auto range_b = range_of(b, stated_b);
-  if (!range_a || !range_b) return;
+  if (!range_a || !range_b) {
+    return;
+  }
   shared.push_back(
       {from, to, *range_a, *range_b, !from_registers && accesses_memory(form, &Operand::read)});
 }
@@ -104,14 +116,22 @@ void add_summary_latency(std::vector<SharedLatency>& shared, const Entry& a, con
 
 std::string to_string(const FigureRange& range) {
   const auto text = [](double value) { return fmt::to_string(std::round(value * 100) / 100); };
-  if (range.is_exact()) return text(range.low);
-  if (range.high == no_upper_limit) return ">=" + text(range.low);
+  if (range.is_exact()) {
+    return text(range.low);
+  }
+  if (range.high == no_upper_limit) {
+    return ">=" + text(range.low);
+  }
   return (range.low == 0 ? "<=" : text(range.low) + "..") + text(range.high);
 }
 
 std::pair<double, double> nearest_ends(const FigureRange& a, const FigureRange& b) {
-  if (a.high < b.low) return {a.high, b.low};
-  if (b.high < a.low) return {a.low, b.high};
+  if (a.high < b.low) {
+    return {a.high, b.low};
+  }
+  if (b.high < a.low) {
+    return {a.low, b.high};
+  }
   return {std::max(a.low, b.low), std::max(a.low, b.low)};
 }
 
@@ -128,7 +148,9 @@ bool Margin::covers(const FigureRange& a, const FigureRange& b) const {
 std::optional<FigureRange> throughput_range(const Entry& entry) {
   const Throughput& throughput = entry.figures.throughput;
   const auto cycles = cycles_per_instruction(throughput);
-  if (!cycles || !throughput.unstable.empty()) return std::nullopt;
+  if (!cycles || !throughput.unstable.empty()) {
+    return std::nullopt;
+  }
   FigureRange range{throughput.upper_bound ? 0 : *cycles, *cycles};
   if (const Figures* slow = slow_values_of(entry)) {
     range.high = std::max(range.high, cycles_per_instruction(slow->throughput).value_or(0));
@@ -139,10 +161,14 @@ std::optional<FigureRange> throughput_range(const Entry& entry) {
 std::vector<SharedLatency> shared_latencies(const Entry& a, const Entry& b, const Form* form) {
   std::vector<SharedLatency> shared;
   for (const Latency& latency : a.figures.latency) {
-    if (is_summary_latency(latency)) continue;
+    if (is_summary_latency(latency)) {
+      continue;
+    }
     const auto range_a = latency_range_of(a, &latency);
     const auto range_b = latency_range_of(b, find_latency(b.figures, latency.from, latency.to));
-    if (!range_a || !range_b) continue;
+    if (!range_a || !range_b) {
+      continue;
+    }
     shared.push_back({latency.from, latency.to, *range_a, *range_b,
                       is_load_address(latency.from, form) || is_memory_data(latency.from, form) ||
                           is_memory_data(latency.to, form)});

@@ -41,7 +41,9 @@ std::vector<Finding> group_into_findings(std::vector<Discrepancy> discrepancies)
         .push_back(std::move(discrepancy));
   }
   std::vector<Finding> findings;
-  for (auto& [cause, group] : by_cause) std::ranges::move(group, std::back_inserter(findings));
+  for (auto& [cause, group] : by_cause) {
+    std::ranges::move(group, std::back_inserter(findings));
+  }
   for (Finding& finding : findings) {
     const auto plainest = std::ranges::min_element(finding, {}, intricacy_of);
     std::rotate(finding.begin(), plainest, plainest + 1);
@@ -54,11 +56,15 @@ std::vector<Discrepancy> discrepancies_not_in(std::span<const Discrepancy> these
                                               std::span<const Discrepancy> those) {
   std::set<std::pair<std::string_view, Aspect>> known;
   for (const Discrepancy& item : those) {
-    if (!item.explained) known.emplace(item.form, item.aspect);
+    if (!item.explained) {
+      known.emplace(item.form, item.aspect);
+    }
   }
   std::vector<Discrepancy> rest;
   for (const Discrepancy& item : these) {
-    if (!item.explained && !known.contains({item.form, item.aspect})) rest.push_back(item);
+    if (!item.explained && !known.contains({item.form, item.aspect})) {
+      rest.push_back(item);
+    }
   }
   return rest;
 }

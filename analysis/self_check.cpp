@@ -20,9 +20,15 @@ std::string figure_text(double value) {
 int widest_vector_bits(const Form& form) {
   int bits = 0;
   for (const Operand& operand : form.operands) {
-    if (operand.is_memory()) bits = std::max<int>(bits, operand.bits);
-    if (operand.register_class == RegisterClass::ymm) bits = std::max(bits, 256);
-    if (operand.register_class == RegisterClass::zmm) bits = std::max(bits, 512);
+    if (operand.is_memory()) {
+      bits = std::max<int>(bits, operand.bits);
+    }
+    if (operand.register_class == RegisterClass::ymm) {
+      bits = std::max(bits, 256);
+    }
+    if (operand.register_class == RegisterClass::zmm) {
+      bits = std::max(bits, 512);
+    }
   }
   return form.encoding == Encoding::legacy ? 0 : bits;
 }
@@ -60,18 +66,29 @@ class EntryCheck {
         found_(found) {}
 
   void run() {
-    if (form_ == nullptr)
+    if (form_ == nullptr) {
       report(Aspect::entry, "this name", "one that `list` prints", "no such form");
-    if (!has_possible_values()) return;
+    }
+    if (!has_possible_values()) {
+      return;
+    }
     const auto usage = parse_port_usage(figures_.ports);
-    if (usage) check_uops(*usage);
-    if (usage) check_stated_port_throughput(*usage);
+    if (usage) {
+      check_uops(*usage);
+    }
+    if (usage) {
+      check_stated_port_throughput(*usage);
+    }
     const Throughput& throughput = figures_.throughput;
-    if (!cycles_per_instruction(throughput) || !throughput.unstable.empty()) return;
+    if (!cycles_per_instruction(throughput) || !throughput.unstable.empty()) {
+      return;
+    }
     const double fastest = std::min(throughput.loop.value_or(largest_possible_figure),
                                     throughput.unrolled.value_or(largest_possible_figure));
     check_width(fastest);
-    if (usage && !usage->empty()) check_ports(fastest, *usage);
+    if (usage && !usage->empty()) {
+      check_ports(fastest, *usage);
+    }
   }
 
  private:
@@ -81,7 +98,9 @@ class EntryCheck {
                                                         .stated = std::move(stated),
                                                         .expected = std::move(expected),
                                                         .cause = std::move(cause)});
-    if (entry_.about.contains("llvm_opcode")) item.opcode = entry_.about.at("llvm_opcode");
+    if (entry_.about.contains("llvm_opcode")) {
+      item.opcode = entry_.about.at("llvm_opcode");
+    }
     return item;
   }
 
@@ -91,8 +110,7 @@ class EntryCheck {
       return;
     }
     report(aspect, fmt::to_string(*value),
-           *value > 0 ? "a figure that an instruction can have"
-                      : (may_be_zero ? "0 or more" : "over 0"),
+           fmt::format("{} 0, up to {:g}", may_be_zero ? "from" : "over", largest_possible_figure),
            "an impossible value");
   }
 
@@ -120,7 +138,9 @@ class EntryCheck {
   bool has_possible_values() {
     const std::size_t before = found_.size();
     check_values(figures_);
-    for (const Variant& variant : entry_.variants) check_values(variant.figures);
+    for (const Variant& variant : entry_.variants) {
+      check_values(variant.figures);
+    }
     return found_.size() == before;
   }
 
@@ -129,8 +149,12 @@ class EntryCheck {
   void check_uops(const PortUsage& usage) {
     const auto executed = figures_.uops.executed;
     const int on_ports = uop_count(usage);
-    if (!executed || margins_.uops.covers(*executed, on_ports)) return;
-    if (is_model_ && (on_ports > *executed || on_ports == 0)) return;
+    if (!executed || margins_.uops.covers(*executed, on_ports)) {
+      return;
+    }
+    if (is_model_ && (on_ports > *executed || on_ports == 0)) {
+      return;
+    }
     report(Aspect::uops, figure_text(*executed) + " executed",
            fmt::format("{} from {}", on_ports, figures_.ports),
            on_ports < *executed ? "more uops than the ports account for"
@@ -141,18 +165,24 @@ class EntryCheck {
     const auto stated = figures_.throughput.from_ports;
     const double implied = implied_throughput(usage);
     const FigureRange possible{implied, implied * std::max(figures_.occupancy.value_or(1), 1.0)};
-    if (!stated || margins_.throughput.covers(FigureRange{*stated}, possible)) return;
+    if (!stated || margins_.throughput.covers(FigureRange{*stated}, possible)) {
+      return;
+    }
     report(Aspect::throughput, figure_text(*stated) + " from ports",
            figure_text(implied) + " from " + figures_.ports,
            "the throughput from ports is not what the ports imply");
   }
 
   void check_width(double cycles) {
-    if (uarch_ == nullptr) return;
+    if (uarch_ == nullptr) {
+      return;
+    }
     // Some cores are wider in uops than in instructions, so a form's further slots prove little.
     const double width = uarch_->core.dispatch_width;
     const double least = std::max(1 / width, figures_.uops.slots.value_or(1) / (width + 1));
-    if (cycles > least || margins_.throughput.covers(cycles, least)) return;
+    if (cycles > least || margins_.throughput.covers(cycles, least)) {
+      return;
+    }
     const bool is_nop =
         form_ != nullptr && form_->mnemonic == "nop" && uarch_->vendor == Vendor::amd;
     report(Aspect::throughput, figure_text(cycles), "at least " + figure_text(least),
@@ -164,7 +194,9 @@ class EntryCheck {
   void check_ports(double cycles, const PortUsage& usage) {
     constexpr double beyond_scheduling_slack = 1.45;
     const double implied = implied_throughput(usage);
-    if (margins_.throughput.covers(cycles, implied)) return;
+    if (margins_.throughput.covers(cycles, implied)) {
+      return;
+    }
     const auto gap = [&](std::string cause) -> Discrepancy& {
       return report(Aspect::throughput, figure_text(cycles),
                     figure_text(implied) + " from " + figures_.ports, std::move(cause));
@@ -173,7 +205,9 @@ class EntryCheck {
       gap("faster than its ports allow");
       return;
     }
-    if (form_ == nullptr || uarch_ == nullptr || figures_.throughput.upper_bound) return;
+    if (form_ == nullptr || uarch_ == nullptr || figures_.throughput.upper_bound) {
+      return;
+    }
     const int bits = widest_vector_bits(*form_);
     // A model's ports already count the cycles. Alder Lake's figures for AVX-512, which it does not
     // officially have, are for pipes that are as wide as the vectors.
@@ -206,11 +240,14 @@ class EntryCheck {
 std::vector<Discrepancy> check_against_itself(std::span<const SourcedEntry> entries,
                                               const Margins& margins) {
   std::vector<Discrepancy> found;
-  if (entries.empty()) return found;
+  if (entries.empty()) {
+    return found;
+  }
   const Microarchitecture* uarch = find_microarchitecture(entries.front().table->uarch);
   const FeatureSet features = uarch != nullptr ? uarch->features() : FeatureSet();
-  for (const SourcedEntry& entry : entries)
+  for (const SourcedEntry& entry : entries) {
     EntryCheck(entry, uarch, features, margins, found).run();
+  }
   return found;
 }
 
@@ -218,7 +255,9 @@ std::vector<Discrepancy> repeated_forms(const Table& table) {
   std::vector<Discrepancy> found;
   std::unordered_set<std::string_view> seen;
   for (const Entry& entry : table.forms) {
-    if (seen.insert(entry.form).second) continue;
+    if (seen.insert(entry.form).second) {
+      continue;
+    }
     found.push_back({.form = entry.form,
                      .stated = "a second entry",
                      .expected = "one",

@@ -29,7 +29,9 @@ struct ComparedSide {
 
   [[nodiscard]] std::set<std::string_view> kinds() const {
     std::set<std::string_view> names;
-    for (const Table* table : tables_of(entries)) names.insert(name_of(table->source.kind));
+    for (const Table* table : tables_of(entries)) {
+      names.insert(name_of(table->source.kind));
+    }
     return names;
   }
 };
@@ -73,18 +75,25 @@ Grid narrowed_for_reading(Grid grid) {
   std::size_t width = 0;
   for (const std::size_t column : {std::size_t{0}, figure_columns, figure_columns + 1}) {
     std::size_t widest = 0;
-    for (const auto& row : grid.rows) widest = std::max(widest, row[column].size());
+    for (const auto& row : grid.rows) {
+      widest = std::max(widest, row[column].size());
+    }
     width += widest;
   }
   grid.columns.resize(figure_columns + (width <= room_for_text ? 2 : 0));
-  for (auto& row : grid.rows) row.resize(grid.columns.size());
+  for (auto& row : grid.rows) {
+    row.resize(grid.columns.size());
+  }
   return grid;
 }
 
 // The first `rows` rows. Where that leaves some out, a mnemonic's forms with the same figures share
 // a row, so that its masked and memory forms do not fill the page.
-Grid leading_rows(std::span<const ComparedForm> forms, const ComparedSide& a, const ComparedSide& b, std::size_t rows) {
-  if (forms.size() <= rows) return compared_grid(forms, a, b);
+Grid leading_rows(std::span<const ComparedForm> forms, const ComparedSide& a, const ComparedSide& b,
+                  std::size_t rows) {
+  if (forms.size() <= rows) {
+    return compared_grid(forms, a, b);
+  }
   std::vector<ComparedForm> shown;
   std::vector<int> alike;
   const auto mnemonic_of = [](const ComparedForm& compared) {
@@ -92,9 +101,12 @@ Grid leading_rows(std::span<const ComparedForm> forms, const ComparedSide& a, co
     return form == nullptr ? compared.a.entry->form : form->mnemonic;
   };
   for (const ComparedForm& form : forms) {
-    if (shown.size() == rows && form.difference < shown.back().difference) break;
+    if (shown.size() == rows && form.difference < shown.back().difference) {
+      break;
+    }
     const auto twin = std::ranges::find_if(shown, [&](const ComparedForm& other) {
-      return other.latency == form.latency && other.throughput == form.throughput && mnemonic_of(other) == mnemonic_of(form);
+      return other.latency == form.latency && other.throughput == form.throughput &&
+             mnemonic_of(other) == mnemonic_of(form);
     });
     if (twin != shown.end()) {
       ++alike[twin - shown.begin()];
@@ -105,21 +117,26 @@ Grid leading_rows(std::span<const ComparedForm> forms, const ComparedSide& a, co
   }
   Grid grid = compared_grid(shown, a, b);
   for (std::size_t i = 0; i < shown.size(); ++i) {
-    if (alike[i] > 0) grid.rows[i][0] += fmt::format(" (+{})", alike[i]);
+    if (alike[i] > 0) {
+      grid.rows[i][0] += fmt::format(" (+{})", alike[i]);
+    }
   }
   return grid;
 }
 
 Grid side_by_side_page(const ComparedForm& form) {
   Grid grid{{{""}, {label_of(*form.a.table)}, {label_of(*form.b.table)}}};
-  for (auto& [key, value] : figure_facts(*form.a.entry).items)
+  for (auto& [key, value] : figure_facts(*form.a.entry).items) {
     grid.rows.push_back({key, value, "-"});
+  }
   auto next = grid.rows.begin();
   for (auto& [key, value] : figure_facts(*form.b.entry).items) {
     const std::string& wanted = key;
     auto row =
         std::ranges::find_if(grid.rows, [&](const auto& cells) { return cells[0] == wanted; });
-    if (row == grid.rows.end()) row = grid.rows.insert(next, {key, "-", ""});
+    if (row == grid.rows.end()) {
+      row = grid.rows.insert(next, {key, "-", ""});
+    }
     (*row)[2] = value;
     next = row + 1;
   }
@@ -134,7 +151,9 @@ void add_isa_summary(View& view, const Comparison& comparison, const ComparedSid
              {"throughput ratio", Align::right}}};
   add_column_pair(grid, "faster", a, b);
   for (const IsaSummary& isa : comparison.summary) {
-    if (isa.forms == 0) continue;
+    if (isa.forms == 0) {
+      continue;
+    }
     grid.rows.push_back({isa.isa, std::to_string(isa.forms), figure_cell(isa.latency_ratio),
                          figure_cell(isa.throughput_ratio), std::to_string(isa.faster_in_a),
                          std::to_string(isa.faster_in_b)});
@@ -154,9 +173,13 @@ void add_unpaired_forms(View& view, const Comparison& comparison, const Compared
   std::vector<std::string> counts;
   for (const IsaSummary& isa : comparison.summary) {
     std::ranges::copy(isa.*only, std::back_inserter(forms));
-    if (!(isa.*only).empty()) counts.push_back(fmt::format("{} ({})", isa.isa, (isa.*only).size()));
+    if (!(isa.*only).empty()) {
+      counts.push_back(fmt::format("{} ({})", isa.isa, (isa.*only).size()));
+    }
   }
-  if (forms.empty()) return;
+  if (forms.empty()) {
+    return;
+  }
   view.heading(fmt::format("Only in {}: {}", side.name, counted(forms.size(), "form")), 2);
   view.paragraph(all || forms.size() <= most_named ? join(forms, "\n") : join(counts, ", "));
 }
@@ -170,13 +193,16 @@ View comparison_page(const Comparison& comparison, const ComparedSide& a, const 
       view.heading(form.a.entry->form);
       view.add(side_by_side_page(form));
     }
-    if (forms.empty()) view.paragraph("No form is in both tables.");
+    if (forms.empty()) {
+      view.paragraph("No form is in both tables.");
+    }
   } else {
     view.heading(counted(forms.size(), "form") + " in both tables, largest differences first");
     view.add(narrowed_for_reading(leading_rows(forms, a, b, rows)));
-    view.paragraph(
-        std::string("In cycles; latency is that of the slowest pair that both have.") +
-        (rows < forms.size() ? " (+N) counts more forms with the same figures. --all shows every form, and CSV adds ports and uops." : ""));
+    view.paragraph(std::string("In cycles; latency is that of the slowest pair that both have.") +
+                   (rows < forms.size() ? " (+N) counts more forms with the same figures. --all "
+                                          "shows every form, and CSV adds ports and uops."
+                                        : ""));
     add_isa_summary(view, comparison, a, b);
   }
   const bool all = rows == std::numeric_limits<std::size_t>::max();
@@ -201,12 +227,16 @@ nlohmann::ordered_json compared_side_as_json(const SourcedEntry& sourced,
   for (const auto& [key, range] :
        {std::pair("latency", latency), std::pair("throughput", throughput)}) {
     json[key] = json_figure(range && range->is_exact() ? std::optional(range->low) : std::nullopt);
-    if (!range || range->is_exact()) continue;
+    if (!range || range->is_exact()) {
+      continue;
+    }
     json[std::string(key) + "_range"] = {json_figure(range->low), json_figure(range->high)};
   }
   const Figures& figures = sourced.entry->figures;
   json["uops"] = json_figure(figures.uops.slots ? figures.uops.slots : figures.uops.executed);
-  if (!figures.ports.empty()) json["ports"] = figures.ports;
+  if (!figures.ports.empty()) {
+    json["ports"] = figures.ports;
+  }
   return json;
 }
 
@@ -216,8 +246,12 @@ std::string comparison_as_json(const Comparison& comparison, const ComparedSide&
   for (const char* key : {"a", "b", "forms", "summary", "only_in_a", "only_in_b"}) {
     json[key] = nlohmann::ordered_json::array();
   }
-  for (const Table* table : tables_of(a.entries)) json["a"].push_back(table_as_reference(*table));
-  for (const Table* table : tables_of(b.entries)) json["b"].push_back(table_as_reference(*table));
+  for (const Table* table : tables_of(a.entries)) {
+    json["a"].push_back(table_as_reference(*table));
+  }
+  for (const Table* table : tables_of(b.entries)) {
+    json["b"].push_back(table_as_reference(*table));
+  }
   for (const ComparedForm& form : comparison.forms) {
     auto& item = json["forms"].emplace_back(nlohmann::ordered_json::object());
     item.get_ref<nlohmann::ordered_json::object_t&>().reserve(4);
@@ -233,8 +267,12 @@ std::string comparison_as_json(const Comparison& comparison, const ComparedSide&
                                {"throughput_ratio", json_figure(isa.throughput_ratio)},
                                {"faster_in_a", isa.faster_in_a},
                                {"faster_in_b", isa.faster_in_b}});
-    for (const std::string& form : isa.only_in_a) json["only_in_a"].push_back(form);
-    for (const std::string& form : isa.only_in_b) json["only_in_b"].push_back(form);
+    for (const std::string& form : isa.only_in_a) {
+      json["only_in_a"].push_back(form);
+    }
+    for (const std::string& form : isa.only_in_b) {
+      json["only_in_b"].push_back(form);
+    }
   }
   return json_by_lines(json);
 }
@@ -242,13 +280,18 @@ std::string comparison_as_json(const Comparison& comparison, const ComparedSide&
 // As the user typed them if that is short.
 void name_compared_sides(ComparedSide& a, ComparedSide& b) {
   constexpr std::size_t longest_title = 12;
-  if (a.name != b.name && std::max(a.name.size(), b.name.size()) <= longest_title) return;
+  if (a.name != b.name && std::max(a.name.size(), b.name.size()) <= longest_title) {
+    return;
+  }
   const Table& first = a.tables.front();
   const Table& second = b.tables.front();
   std::tie(a.name, b.name) = std::pair(first.uarch, second.uarch);
-  if (a.name == b.name) std::tie(a.name, b.name) = std::pair(first.source.name, second.source.name);
-  if (a.name == b.name || a.name.empty() || b.name.empty())
+  if (a.name == b.name) {
+    std::tie(a.name, b.name) = std::pair(first.source.name, second.source.name);
+  }
+  if (a.name == b.name || a.name.empty() || b.name.empty()) {
     std::tie(a.name, b.name) = std::pair("A", "B");
+  }
 }
 
 ExitStatus compare_tables(const Arguments& arguments) {

@@ -17,7 +17,9 @@ constexpr std::size_t most_skipped_forms_listed = 20;
 using Phrases = std::vector<std::string>;
 
 void add_phrase(Phrases& phrases, std::string phrase) {
-  if (!phrase.empty()) phrases.push_back(std::move(phrase));
+  if (!phrase.empty()) {
+    phrases.push_back(std::move(phrase));
+  }
 }
 
 std::string with_spread(std::optional<double> value, std::optional<double> spread) {
@@ -40,34 +42,45 @@ std::string throughput_in_words(const Throughput& throughput, bool from_a_kernel
     phrases.push_back(bound + with_spread(throughput.unrolled, throughput.unrolled_spread) +
                       " unrolled");
   }
-  if (throughput.from_ports) phrases.push_back(figure_cell(throughput.from_ports) + " from ports");
+  if (throughput.from_ports) {
+    phrases.push_back(figure_cell(throughput.from_ports) + " from ports");
+  }
   return std::string(trim(join(phrases, ", ") + unstable_remark(throughput.unstable)));
 }
 
 std::string uops_in_words(const Uops& uops) {
   Phrases phrases;
-  if (uops.executed) phrases.push_back(short_figure(uops.executed) + " executed");
+  if (uops.executed) {
+    phrases.push_back(short_figure(uops.executed) + " executed");
+  }
   if (uops.slots) {
     const std::string slots = short_figure(uops.slots);
     phrases.push_back(slots + (slots == "1" ? " slot" : " slots"));
   }
-  if (uops.mite) phrases.push_back(short_figure(uops.mite) + " MITE");
-  if (uops.ms) phrases.push_back(short_figure(uops.ms) + " MS");
+  if (uops.mite) {
+    phrases.push_back(short_figure(uops.mite) + " MITE");
+  }
+  if (uops.ms) {
+    phrases.push_back(short_figure(uops.ms) + " MS");
+  }
   return join(phrases, ", ");
 }
 
 std::string ports_in_words(const Figures& figures) {
   Phrases phrases;
   add_phrase(phrases, figures.ports);
-  if (figures.occupancy)
+  if (figures.occupancy) {
     phrases.push_back("held for " + short_figure(figures.occupancy) + " cycles");
+  }
   add_phrase(phrases, figures.ports_note);
   return join(phrases, "; ");
 }
 
 void add_figure_facts(Facts& facts, const std::string& prefix, const Figures& figures) {
   const auto add = [&](const std::string& key, std::string value) {
-    if (!value.empty()) facts.add(prefix + key, std::move(value));
+    if (!value.empty()) {
+      facts.add(prefix + key, std::move(value));
+    }
   };
   for (const Latency& latency : figures.latency) {
     add(latency.from.empty() ? "latency" : "latency " + pair_name(latency),
@@ -79,7 +92,9 @@ void add_figure_facts(Facts& facts, const std::string& prefix, const Figures& fi
   add("ports", ports_in_words(figures));
   const auto& [kind, detail] = figures.bottleneck;
   add("bottleneck", detail.empty() ? kind : kind + ": " + detail);
-  for (const auto& [event, count] : figures.events) add(event, figure_cell(count));
+  for (const auto& [event, count] : figures.events) {
+    add(event, figure_cell(count));
+  }
 }
 
 std::string marked(const std::string& figure, bool upper_bound, bool unstable) {
@@ -95,13 +110,18 @@ std::vector<std::string> spreadsheet_row(const SourcedEntry& sourced, const std:
                                          const Figures& figures) {
   Phrases pairs;
   for (const Latency& latency : figures.latency) {
-    if (!latency.from.empty())
+    if (!latency.from.empty()) {
       pairs.push_back(pair_name(latency) + ": " + latency_in_words(latency));
+    }
   }
   const Latency* slowest = slowest_latency(figures);
   Phrases notes;
-  if (slowest != nullptr && slowest->upper_bound) notes.emplace_back("latency is an upper bound");
-  if (figures.throughput.upper_bound) notes.emplace_back("throughput is an upper bound");
+  if (slowest != nullptr && slowest->upper_bound) {
+    notes.emplace_back("latency is an upper bound");
+  }
+  if (figures.throughput.upper_bound) {
+    notes.emplace_back("throughput is an upper bound");
+  }
   if (!figures.throughput.unstable.empty()) {
     notes.push_back("throughput is unstable: " + figures.throughput.unstable);
   }
@@ -133,7 +153,9 @@ void drop_empty_columns(Grid& grid) {
       continue;
     }
     grid.columns.erase(grid.columns.begin() + offset);
-    for (auto& row : grid.rows) row.erase(row.begin() + offset);
+    for (auto& row : grid.rows) {
+      row.erase(row.begin() + offset);
+    }
   }
 }
 
@@ -145,9 +167,15 @@ std::string key_to_marks(const Grid& grid) {
     });
   };
   std::string key = "Latency and throughput are in cycles.";
-  if (is_used("..")) key += " a..b spans the operand pairs.";
-  if (is_used("<=")) key += " <= marks an upper bound.";
-  if (is_used("?")) key += " ? marks a figure that did not settle.";
+  if (is_used("..")) {
+    key += " a..b spans the operand pairs.";
+  }
+  if (is_used("<=")) {
+    key += " <= marks an upper bound.";
+  }
+  if (is_used("?")) {
+    key += " ? marks a figure that did not settle.";
+  }
   return key;
 }
 
@@ -157,7 +185,9 @@ void add_unmeasured_forms(View& view, const Table& table) {
                    " skipped; the JSON output gives each one's reason.");
   } else if (!table.skipped.empty()) {
     Grid grid{{{"skipped"}, {"reason"}}};
-    for (const auto& [form, reason] : table.skipped) grid.rows.push_back({form, reason});
+    for (const auto& [form, reason] : table.skipped) {
+      grid.rows.push_back({form, reason});
+    }
     view.add(std::move(grid));
   }
   if (!table.pending.empty()) {
@@ -169,16 +199,24 @@ void add_unmeasured_forms(View& view, const Table& table) {
 
 std::string short_figure(std::optional<double> value) {
   std::string text = figure_cell(value);
-  while (contains(text, ".") && (text.ends_with('0') || text.ends_with('.'))) text.pop_back();
+  while (contains(text, ".") && (text.ends_with('0') || text.ends_with('.'))) {
+    text.pop_back();
+  }
   return text;
 }
 
 std::string latency_in_words(const Latency& latency) {
   const std::string remarks =
       (latency.note.empty() ? "" : " (" + latency.note + ")") + unstable_remark(latency.unstable);
-  if (latency.independent) return "none: independent" + remarks;
-  if (latency.eliminated) return "0: eliminated" + remarks;
-  if (!latency.cycles) return "unknown" + remarks;
+  if (latency.independent) {
+    return "none: independent" + remarks;
+  }
+  if (latency.eliminated) {
+    return "0: eliminated" + remarks;
+  }
+  if (!latency.cycles) {
+    return "unknown" + remarks;
+  }
   return (latency.upper_bound ? "at most " : "") + with_spread(latency.cycles, latency.spread) +
          remarks;
 }
@@ -189,13 +227,21 @@ std::string latency_cell(const Figures& figures) {
   const Latency* slowest = slowest_latency(figures);
   const Latency* fastest = nullptr;
   for (const Latency& latency : figures.latency) {
-    if (!latency.cycles || latency.independent) continue;
-    if (fastest == nullptr || latency.cycles < fastest->cycles) fastest = &latency;
+    if (!latency.cycles || latency.independent) {
+      continue;
+    }
+    if (fastest == nullptr || latency.cycles < fastest->cycles) {
+      fastest = &latency;
+    }
   }
-  if (fastest == nullptr) return marked("", false, unstable);
-  const std::string high = marked(short_figure(slowest->cycles), slowest->upper_bound, unstable);
+  if (fastest == nullptr) {
+    return marked("", false, unstable);
+  }
+  std::string high = marked(short_figure(slowest->cycles), slowest->upper_bound, unstable);
   constexpr double same_figure = 0.25;
-  if (slowest->cycles.value_or(0) - fastest->cycles.value_or(0) < same_figure) return high;
+  if (slowest->cycles.value_or(0) - fastest->cycles.value_or(0) < same_figure) {
+    return high;
+  }
   return marked(short_figure(fastest->cycles), fastest->upper_bound, false) + ".." + high;
 }
 
@@ -211,9 +257,15 @@ std::string counted(std::size_t count, std::string_view noun) {
 Facts figure_facts(const Entry& entry) {
   Facts facts;
   add_figure_facts(facts, "", entry.figures);
-  for (const auto& [name, figures] : entry.variants) add_figure_facts(facts, name + ": ", figures);
-  if (entry.about.contains("llvm_opcode")) facts.add("LLVM opcode", entry.about.at("llvm_opcode"));
-  if (entry.about.contains("note")) facts.add("note", entry.about.at("note"));
+  for (const auto& [name, figures] : entry.variants) {
+    add_figure_facts(facts, name + ": ", figures);
+  }
+  if (entry.about.contains("llvm_opcode")) {
+    facts.add("LLVM opcode", entry.about.at("llvm_opcode"));
+  }
+  if (entry.about.contains("note")) {
+    facts.add("note", entry.about.at("note"));
+  }
   return facts;
 }
 
@@ -259,9 +311,15 @@ Grid figure_spreadsheet(std::span<const SourcedEntry> entries) {
 std::string describe_source(const Table& table) {
   const Source& source = table.source;
   std::string text(name_of(source.kind));
-  if (source.kind == SourceKind::model) text = "a model, not a measurement";
-  if (source.method == "clock") text += " by timing";
-  if (source.method == "counters") text += " with counters";
+  if (source.kind == SourceKind::model) {
+    text = "a model, not a measurement";
+  }
+  if (source.method == "clock") {
+    text += " by timing";
+  }
+  if (source.method == "counters") {
+    text += " with counters";
+  }
   Phrases details;
   for (const char* key : {"credit", "cpu", "date"}) {
     add_phrase(details, text_about(source.details, key));
@@ -271,7 +329,9 @@ std::string describe_source(const Table& table) {
 
 void add_sources(View& view, std::span<const Table* const> tables) {
   Facts facts;
-  for (const Table* table : tables) facts.add(label_of(*table), describe_source(*table));
+  for (const Table* table : tables) {
+    facts.add(label_of(*table), describe_source(*table));
+  }
   view.heading(tables.size() == 1 ? "Source" : "Sources", 2);
   view.add(std::move(facts));
 }
@@ -280,9 +340,15 @@ View table_view(const Table& table, Format format) {
   View view;
   std::vector<SourcedEntry> entries;
   entries.reserve(table.forms.size());
-  for (const Entry& entry : table.forms) entries.push_back({&entry, &table});
-  if (format == Format::json) return {.json = to_json(table)};
-  if (format == Format::csv) return {.csv = figure_spreadsheet(entries)};
+  for (const Entry& entry : table.forms) {
+    entries.push_back({&entry, &table});
+  }
+  if (format == Format::json) {
+    return {.json = to_json(table)};
+  }
+  if (format == Format::csv) {
+    return {.csv = figure_spreadsheet(entries)};
+  }
   if (entries.size() > most_forms_with_pages) {
     add_figure_grid(view, entries, false);
   } else {

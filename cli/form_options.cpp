@@ -20,7 +20,9 @@ FormQuery form_query_of(const Arguments& arguments) {
 
 FormFilter filter_for(const std::vector<const Form*>& forms) {
   std::unordered_set<std::string_view> names;
-  for (const Form* form : forms) names.insert(form->name);
+  for (const Form* form : forms) {
+    names.insert(form->name);
+  }
   return [names = std::move(names)](std::string_view name) { return names.contains(name); };
 }
 

@@ -23,19 +23,31 @@ constexpr auto flag_names = std::to_array<std::pair<FlagSet, std::string_view>>(
 std::vector<std::string_view> names_of_flags(FlagSet flags) {
   std::vector<std::string_view> names;
   for (const auto& [flag, name] : flag_names) {
-    if ((flags & flag) != 0) names.push_back(name);
+    if ((flags & flag) != 0) {
+      names.push_back(name);
+    }
   }
   return names;
 }
 
 std::string access_letters(bool read, bool written) {
-  return std::string(read ? "r" : "") + (written ? "w" : (read ? "" : "-"));
+  if (!read && !written) {
+    return "-";
+  }
+  return std::string(read ? "r" : "") + (written ? "w" : "");
 }
 
 std::string access_words(const Operand& operand) {
-  if (operand.kind == OperandKind::address) return "address only";
-  if (operand.read && operand.written) return "read, written";
-  return operand.written ? "written" : (operand.read ? "read" : "");
+  if (operand.kind == OperandKind::address) {
+    return "address only";
+  }
+  if (operand.read && operand.written) {
+    return "read, written";
+  }
+  if (operand.written) {
+    return "written";
+  }
+  return operand.read ? "read" : "";
 }
 
 std::string register_span(RegisterClass kind, int first, int last) {
@@ -44,14 +56,21 @@ std::string register_span(RegisterClass kind, int first, int last) {
 }
 
 std::string allowed_registers(const Form& form, const Operand& operand) {
-  const bool is_gather = operand.is_memory() && file_of(operand.address.index) == RegisterFile::vector;
+  const bool is_gather =
+      operand.is_memory() && file_of(operand.address.index) == RegisterFile::vector;
   const RegisterClass kind = is_gather ? operand.address.index : operand.register_class;
-  if (!operand.is_register() && !is_gather) return "";
-  if (operand.fixed.exists()) return std::string(name_of(operand.fixed));
-  if (operand.is_write_mask()) return register_span(kind, 1, 7);
+  if (!operand.is_register() && !is_gather) {
+    return "";
+  }
+  if (operand.fixed.exists()) {
+    return std::string(name_of(operand.fixed));
+  }
+  if (operand.is_write_mask()) {
+    return register_span(kind, 1, 7);
+  }
   // A REX prefix turns ah to bh into spl to dil, so an instruction with one of them has none.
-  const bool no_rex = std::ranges::count(form.operands, RegisterClass::r8h,
-                                         &Operand::register_class) != 0;
+  const bool no_rex =
+      std::ranges::count(form.operands, RegisterClass::r8h, &Operand::register_class) != 0;
   if (no_rex && file_of(kind) == RegisterFile::gpr) {
     const bool is_byte = kind == RegisterClass::r8 || kind == RegisterClass::r8h;
     return register_span(kind, 0, is_byte ? 3 : 7);
@@ -64,7 +83,9 @@ std::string allowed_registers(const Form& form, const Operand& operand) {
 
 }  // namespace
 
-int privilege_level(const Form& form) { return form.privileged ? 0 : 3; }
+int privilege_level(const Form& form) {
+  return form.privileged ? 0 : 3;
+}
 
 std::string access_summary(const Form& form) {
   std::vector<std::string> parts;
@@ -87,7 +108,9 @@ Grid operand_grid(const Form& form) {
   }
   for (const auto& [access, flags] :
        {std::pair("read", form.flags_read), std::pair("written", form.flags_written)}) {
-    if (flags == 0) continue;
+    if (flags == 0) {
+      continue;
+    }
     grid.rows.push_back({"flags", "implicit", access, join(names_of_flags(flags), " ")});
   }
   return grid;

@@ -69,27 +69,36 @@ std::string import_summary(const Imported& imported) {
   if (imported.sequences > 0) {
     text += fmt::format(" Passed over {} more that time several instructions.", imported.sequences);
   }
-  if (!imported.junk.empty())
+  if (!imported.junk.empty()) {
     text += " Left out " + counted(imported.junk.size(), "junk value") + ".";
+  }
   return text;
 }
 
 void add_import_problems(View& view, const std::string& title,
                          const std::vector<ImportProblem>& problems, bool all) {
   constexpr std::size_t usually_shown = 10;
-  if (problems.empty()) return;
+  if (problems.empty()) {
+    return;
+  }
   Grid grid{{{title}, {"why"}}};
   for (const auto& [row, reason] : problems) {
-    if (all || grid.rows.size() < usually_shown) grid.rows.push_back({row, reason});
+    if (all || grid.rows.size() < usually_shown) {
+      grid.rows.push_back({row, reason});
+    }
   }
   const std::size_t hidden = problems.size() - grid.rows.size();
   view.add(std::move(grid));
-  if (hidden > 0) view.paragraph(fmt::format("And {} more, which --all lists.", hidden));
+  if (hidden > 0) {
+    view.paragraph(fmt::format("And {} more, which --all lists.", hidden));
+  }
 }
 
 nlohmann::ordered_json import_problems_as_json(const std::vector<ImportProblem>& problems) {
   auto json = nlohmann::ordered_json::array();
-  for (const auto& [row, reason] : problems) json.push_back({{"row", row}, {"reason", reason}});
+  for (const auto& [row, reason] : problems) {
+    json.push_back({{"row", row}, {"reason", reason}});
+  }
   return json;
 }
 
@@ -118,7 +127,10 @@ View import_report(const Imported& imported, const TableStore& store, bool all) 
 void write_imported_table(const Imported& imported, const Output& output, bool all) {
   if (imported.tables.size() > 1) {
     std::vector<std::string> labels;
-    for (const Table& table : imported.tables) labels.push_back(label_of(table));
+    labels.reserve(imported.tables.size());
+    for (const Table& table : imported.tables) {
+      labels.push_back(label_of(table));
+    }
     throw Error(ExitStatus::bad_input,
                 "a file holds one table, and this source has " + join(labels, ", ") +
                     ". Choose with --uarch and --source, or leave out -o to store them all.");
@@ -134,7 +146,9 @@ void write_imported_table(const Imported& imported, const Output& output, bool a
 ExitStatus import_tables(const Arguments& arguments) {
   const Output output(arguments, arguments.has("--output") ? Format::json : Format::text);
   const Imported imported = import_named_source(arguments);
-  for (const std::string& warning : imported.warnings) print_warning(warning);
+  for (const std::string& warning : imported.warnings) {
+    print_warning(warning);
+  }
   if (arguments.has("--output")) {
     write_imported_table(imported, output, arguments.has("--all"));
     return ExitStatus::done;

@@ -18,7 +18,9 @@ std::string json_by_lines(const nlohmann::ordered_json& object) {
       text += one_line(value);
       continue;
     }
-    for (const auto& item : value) text += (&item == &value.front() ? "[\n" : ",\n") + one_line(item);
+    for (const auto& item : value) {
+      text += (&item == &value.front() ? "[\n" : ",\n") + one_line(item);
+    }
     text += "\n]";
   }
   return text + "}\n";
@@ -29,7 +31,9 @@ nlohmann::ordered_json json_figure(std::optional<double> figure) {
 }
 
 nlohmann::ordered_json table_as_reference(const Table& table) {
-  return {{"table", label_of(table)}, {"uarch", table.uarch}, {"source", nlohmann::ordered_json::parse(to_json(table.source))}};
+  return {{"table", label_of(table)},
+          {"uarch", table.uarch},
+          {"source", nlohmann::ordered_json::parse(to_json(table.source))}};
 }
 
 }  // namespace uopscope

@@ -19,7 +19,9 @@ std::vector<const Form*> listed_forms(const Arguments& arguments) {
   const auto keep_supported = [&](const FeatureSet& features) {
     std::erase_if(forms, [&](const Form* form) { return !features.supports(form->isa_set); });
   };
-  if (arguments.has("--host")) keep_supported(host_cpu().features);
+  if (arguments.has("--host")) {
+    keep_supported(host_cpu().features);
+  }
   if (const auto uarch = arguments.text("--uarch")) {
     keep_supported(microarchitecture_named(*uarch).features());
   }
@@ -29,10 +31,13 @@ std::vector<const Form*> listed_forms(const Arguments& arguments) {
 View form_listing(const std::vector<const Form*>& forms, Format format) {
   if (format == Format::json) {
     nlohmann::ordered_json json{{"forms", nlohmann::ordered_json::array()}};
-    for (const Form* form : forms) json["forms"].push_back(form_as_json(*form));
+    for (const Form* form : forms) {
+      json["forms"].push_back(form_as_json(*form));
+    }
     return {.json = json_by_lines(json)};
   }
-  Grid grid{{{"form"}, {"access"}, {"extension"}, {"ISA set"}, {"category"}, {"CPL", Align::right}}};
+  Grid grid{
+      {{"form"}, {"access"}, {"extension"}, {"ISA set"}, {"category"}, {"CPL", Align::right}}};
   for (const Form* form : forms) {
     grid.rows.push_back({form->name, access_summary(*form), std::string(form->extension),
                          std::string(form->isa_set), std::string(form->category),
@@ -65,7 +70,9 @@ View label_listing(const std::vector<const Form*>& forms) {
                                           std::tuple("extensions", "extension", &Form::extension),
                                           std::tuple("categories", "category", &Form::category)}) {
     std::map<std::string, std::size_t> counts;
-    for (const Form* form : forms) ++counts[std::string(form->*label)];
+    for (const Form* form : forms) {
+      ++counts[std::string(form->*label)];
+    }
     Grid grid{{{title}, {"forms", Align::right}}};
     for (const auto& [name, count] : counts) {
       grid.rows.push_back({name, std::to_string(count)});
@@ -83,9 +90,14 @@ View table_listing(const Arguments& arguments) {
   nlohmann::ordered_json json{{"tables", nlohmann::ordered_json::array()}};
   const auto uarch = arguments.text("--uarch");
   for (const Table& table : TableStore(print_warning).load_all(form_filter_of(arguments))) {
-    if (uarch && table.uarch != microarchitecture_named(*uarch).name) continue;
-    if (arguments.has("--host") && table.uarch != host_cpu().uarch.name) continue;
-    grid.rows.push_back({label_of(table), std::to_string(table.forms.size()), describe_source(table)});
+    if (uarch && table.uarch != microarchitecture_named(*uarch).name) {
+      continue;
+    }
+    if (arguments.has("--host") && table.uarch != host_cpu().uarch.name) {
+      continue;
+    }
+    grid.rows.push_back(
+        {label_of(table), std::to_string(table.forms.size()), describe_source(table)});
     auto& item = json["tables"].emplace_back(table_as_reference(table));
     item["forms"] = table.forms.size();
   }

@@ -24,7 +24,9 @@ ExitStatus merge_tables(const Arguments& arguments) {
       merge_into(*merged, std::move(table));
     }
   }
-  if (!merged) throw Error(ExitStatus::bad_input, "name the tables to merge");
+  if (!merged) {
+    throw Error(ExitStatus::bad_input, "name the tables to merge");
+  }
   if (arguments.has("--save")) {
     print_note(fmt::format("Saved {} in {}.", counted(merged->forms.size(), "form"),
                            store.save(*merged).native()));

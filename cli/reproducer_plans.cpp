@@ -42,7 +42,9 @@ class ReproducerPlanner {
                         pair.from.part == End::Part::value && from != "mask", from == to);
     };
     const auto pair = std::ranges::max_element(pairs, {}, promise);
-    if (pair == pairs.end()) return;
+    if (pair == pairs.end()) {
+      return;
+    }
     add(fmt::format("a chain from {} to {}", name_of(form_, pair->from), name_of(form_, pair->to)),
         [&] { return plan_chain(form_, *pair, target_, {.max_instances = 2}).plan; });
   }
@@ -71,7 +73,9 @@ class ReproducerPlanner {
           {std::move(plan), fmt::format("{} in {}", counted(instances, "instance"), description)});
     } catch (const Error& error) {
       // The target lacks a helper, or the registers do not suffice.
-      if (error.status() != ExitStatus::unsupported) throw;
+      if (error.status() != ExitStatus::unsupported) {
+        throw;
+      }
     }
   }
 
@@ -85,7 +89,9 @@ std::vector<ReproducerPlan> plan_reproducers(const Discrepancy& discrepancy, con
                                              const Entry* reference, const TellingMixFinder& mixes,
                                              const Microarchitecture& uarch) {
   const Form* form = find_form(discrepancy.form);
-  if (form == nullptr || form->privileged || discrepancy.aspect == Aspect::entry) return {};
+  if (form == nullptr || form->privileged || discrepancy.aspect == Aspect::entry) {
+    return {};
+  }
   const Figures& own = entry.figures;
   const Figures& other = reference != nullptr ? reference->figures : own;
   ReproducerPlanner planner(*form, uarch);
@@ -95,7 +101,9 @@ std::vector<ReproducerPlan> plan_reproducers(const Discrepancy& discrepancy, con
   }
   if (discrepancy.aspect == Aspect::ports) {
     for (const TellingMix& mix : mixes.mixes_for(*form, own, other)) {
-      if (planner.plans.size() == most_mixes_tried) break;
+      if (planner.plans.size() == most_mixes_tried) {
+        break;
+      }
       planner.add_mix(
           mix.instances, *mix.companion, mix.companions,
           fmt::format(". For each such group the table implies {} cycles, and the reference {}",

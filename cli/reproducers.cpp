@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "bench/snippet/measure_snippet.h"
 #include "cli/figure_view.h"
 #include "cli/progress.h"
 #include "cli/reproducer_plans.h"
@@ -30,8 +31,10 @@ struct Reproducer {
   ToolResult model;
 
   [[nodiscard]] bool shows_nothing() const { return contrast() > 0 && contrast() < 1.05; }
-[[nodiscard]] double contrast() const {
-    if (!host.cycles || !model.cycles) return 0;
+  [[nodiscard]] double contrast() const {
+    if (!host.cycles || !model.cycles) {
+      return 0;
+    }
     return std::max(*host.cycles, *model.cycles) / std::min(*host.cycles, *model.cycles);
   }
 };
@@ -47,8 +50,9 @@ std::string as_assembly_comment(const std::string& text) {
   constexpr std::size_t width = 98;
   std::string comment;
   const std::string safe = printable(text);
-  for (const std::string_view line : wrap_text(safe, width))
+  for (const std::string_view line : wrap_text(safe, width)) {
     comment.append("# ").append(line) += '\n';
+  }
   return comment;
 }
 
@@ -66,7 +70,9 @@ class ReproducerWriter {
     try {
       mca_.emplace(setting.llvm_mca);
     } catch (const Error& error) {
-      if (setting.llvm_mca) throw;
+      if (setting.llvm_mca) {
+        throw;
+      }
       print_warning(fmt::format("the reproducers lack llvm-mca's results: {}", error.what()));
     }
   }
@@ -79,12 +85,18 @@ class ReproducerWriter {
     for (const Discrepancy& item :
          std::span(finding).first(std::min(finding.size(), most_forms_tried))) {
       const Entry* entry = entry_named(setting_.table, item.form);
-      if (entry == nullptr) continue;
+      if (entry == nullptr) {
+        continue;
+      }
       for (const ReproducerPlan& planned : plan_reproducers(
                item, *entry, entry_named(setting_.reference, item.form), mixes_, uarch_)) {
         Reproducer tried = run_both(item, planned);
-        if (!best || tried.contrast() > best->contrast()) best = std::move(tried);
-        if (best->contrast() >= clear_contrast || setting_.host == nullptr || !mca_) return best;
+        if (!best || tried.contrast() > best->contrast()) {
+          best = std::move(tried);
+        }
+        if (best->contrast() >= clear_contrast || setting_.host == nullptr || !mca_) {
+          return best;
+        }
       }
     }
     return best;
@@ -104,8 +116,11 @@ class ReproducerWriter {
                report_.table, report_.reference.empty() ? "the table itself" : report_.reference,
                counted(finding.size(), "form"), item.cause)) +
            as_assembly_comment("The code is " + reproducer.description + "." +
- (reproducer.shows_nothing() ? " Both tools give it about the same time, so it does not show the finding by itself." : "")) + "#\n" +
-           as_assembly_comment("$ uopscope run -f " + name) + result_line(reproducer.host) +
+                               (reproducer.shows_nothing()
+                                    ? " Both tools give it about the same time, so it does not "
+                                      "show the finding by itself."
+                                    : "")) +
+           "#\n" + as_assembly_comment("$ uopscope run -f " + name) + result_line(reproducer.host) +
            as_assembly_comment(
                fmt::format("$ {} -mcpu={} -iterations={} {}",
                            mca_ ? shell_word(mca_->program().filename().native()) : "llvm-mca",
@@ -116,24 +131,33 @@ class ReproducerWriter {
  private:
   [[nodiscard]] Reproducer run_both(const Discrepancy& item, const ReproducerPlan& planned) const {
     std::string code = ".intel_syntax noprefix\n";
-    for (const Instruction& instruction : planned.plan.body)
+    for (const Instruction& instruction : planned.plan.body) {
       code += portable_assembly(instruction) + '\n';
-    return {&item, planned.description, code, host_result(planned.plan), model_result(code)};
+    }
+    return {&item, planned.description, code, host_result(code), model_result(code)};
   }
 
-  [[nodiscard]] ToolResult host_result(const Plan& plan) const {
-    if (setting_.host == nullptr)
+  [[nodiscard]] ToolResult host_result(const std::string& code) const {
+    if (setting_.host == nullptr) {
       return {{}, "not run: that needs a " + uarch_.display_name + " CPU"};
-    constexpr int instructions_in_a_trip = 256;
-    const int copies = std::max(instructions_in_a_trip / static_cast<int>(plan.body.size()), 1);
-    const Trial trial = setting_.host->sampler().measure(emit_loop(plan, copies * plan.instances));
-    if (trial.fault) return {{}, "failed: " + trial.fault->cause};
-    return {trial.cycles() * plan.instances, "measured on " + setting_.host->cpu().brand +
-                                                 (trial.unstable().empty() ? "" : " (unstable)")};
+    }
+    try {
+      const SnippetResult result =
+          measure_snippet(setting_.host->sampler(), code, {.finds_bottleneck = false}).at(0);
+      if (result.refusal) {
+        return {{}, result.refusal->what()};
+      }
+      return {result.cycles, "measured on " + setting_.host->cpu().brand +
+                                 (result.unstable.empty() ? "" : " (unstable)")};
+    } catch (const Error& error) {
+      return {{}, error.what()};
+    }
   }
 
   [[nodiscard]] ToolResult model_result(const std::string& code) const {
-    if (!mca_) return {{}, "not run: there is no llvm-mca"};
+    if (!mca_) {
+      return {{}, "not run: there is no llvm-mca"};
+    }
     try {
       return {mca_->cycles_per_iteration(llvm_cpu_, code), "simulated by LLVM " + mca_->version()};
     } catch (const Error& error) {

@@ -32,7 +32,9 @@ struct FormPage {
   // From the first source that has it.
   [[nodiscard]] std::string about(const std::string& key) const {
     for (const SourcedEntry& sourced : entries) {
-      if (sourced.entry->about.contains(key)) return sourced.entry->about.at(key);
+      if (sourced.entry->about.contains(key)) {
+        return sourced.entry->about.at(key);
+      }
     }
     return "";
   }
@@ -42,7 +44,9 @@ constexpr auto description_keys = {"summary", "iform", "url", "reference"};
 
 std::vector<Table> tables_to_show(const Arguments& arguments, const FormFilter& wanted) {
   const TableStore store(print_warning);
-  if (!arguments.has("--table")) return store.load_all(wanted);
+  if (!arguments.has("--table")) {
+    return store.load_all(wanted);
+  }
   std::vector<Table> tables;
   for (const std::string& name : arguments.all("--table")) {
     std::ranges::move(store.load(name, wanted), std::back_inserter(tables));
@@ -64,7 +68,9 @@ std::vector<FormPage> form_pages(const std::vector<const Form*>& forms,
     }
     for (const auto& [form, reason] : table.skipped) {
       const auto position = positions.find(form);
-      if (position != positions.end()) pages[position->second].skipped.emplace_back(&table, reason);
+      if (position != positions.end()) {
+        pages[position->second].skipped.emplace_back(&table, reason);
+      }
     }
   }
   return pages;
@@ -78,17 +84,25 @@ void add_form_page(View& view, const FormPage& page) {
                {"category", std::string(form.category)},
                {"privilege", fmt::format("CPL {}", privilege_level(form))}}};
   for (const char* key : description_keys) {
-    if (!page.about(key).empty()) facts.add(key, page.about(key));
+    if (!page.about(key).empty()) {
+      facts.add(key, page.about(key));
+    }
   }
   view.add(std::move(facts));
-  if (Grid operands = operand_grid(form); !operands.rows.empty()) view.add(std::move(operands));
+  if (Grid operands = operand_grid(form); !operands.rows.empty()) {
+    view.add(std::move(operands));
+  }
   for (const auto& [entry, table] : page.entries) {
     view.heading(fmt::format("{} ({})", label_of(*table), name_of(table->source.kind)), 2);
     view.add(figure_facts(*entry));
   }
   Facts skipped;
-  for (const auto& [table, reason] : page.skipped) skipped.add(label_of(*table), reason);
-  if (!skipped.items.empty()) view.heading("No figures", 2);
+  for (const auto& [table, reason] : page.skipped) {
+    skipped.add(label_of(*table), reason);
+  }
+  if (!skipped.items.empty()) {
+    view.heading("No figures", 2);
+  }
   view.add(std::move(skipped));
 }
 
@@ -97,7 +111,9 @@ std::string form_pages_as_json(const std::vector<FormPage>& pages) {
   for (const FormPage& page : pages) {
     auto& form = json["forms"].emplace_back(form_as_json(*page.form));
     for (const char* key : description_keys) {
-      if (!page.about(key).empty()) form[key] = page.about(key);
+      if (!page.about(key).empty()) {
+        form[key] = page.about(key);
+      }
     }
     form["results"] = form["skipped"] = nlohmann::ordered_json::array();
     for (const auto& [entry, table] : page.entries) {
@@ -112,13 +128,21 @@ std::string form_pages_as_json(const std::vector<FormPage>& pages) {
 }
 
 View form_pages_view(const std::vector<FormPage>& pages, Format format, bool always_pages) {
-  if (format == Format::json) return {.json = form_pages_as_json(pages)};
+  if (format == Format::json) {
+    return {.json = form_pages_as_json(pages)};
+  }
   std::vector<SourcedEntry> entries;
-  for (const FormPage& page : pages) std::ranges::copy(page.entries, std::back_inserter(entries));
-  if (format == Format::csv) return {.csv = figure_spreadsheet(entries)};
+  for (const FormPage& page : pages) {
+    std::ranges::copy(page.entries, std::back_inserter(entries));
+  }
+  if (format == Format::csv) {
+    return {.csv = figure_spreadsheet(entries)};
+  }
   View view;
   if (always_pages || pages.size() <= most_pages_shown) {
-    for (const FormPage& page : pages) add_form_page(view, page);
+    for (const FormPage& page : pages) {
+      add_form_page(view, page);
+    }
   } else if (!entries.empty()) {
     add_figure_grid(view, entries, true);
     view.paragraph("Name one form, or add --pages, for everything stored about it.");
@@ -143,8 +167,9 @@ ExitStatus show_forms(const Arguments& arguments) {
   const std::vector<const Form*> forms = select_forms(query);
   const std::vector<Table> tables = tables_to_show(arguments, filter_for(forms));
   std::vector<FormPage> pages = form_pages(forms, tables);
-  if (query.empty())
+  if (query.empty()) {
     std::erase_if(pages, [](const FormPage& page) { return page.entries.empty(); });
+  }
   output.write(form_pages_view(pages, output.format(), arguments.has("--pages")));
   return ExitStatus::done;
 }

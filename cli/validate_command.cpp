@@ -33,7 +33,9 @@ struct TableStack {
 
   [[nodiscard]] std::string label() const {
     std::set<std::string> labels;
-    for (const Table* table : tables_of(entries)) labels.insert(label_of(*table));
+    for (const Table* table : tables_of(entries)) {
+      labels.insert(label_of(*table));
+    }
     return labels.empty() ? label_of(tables.front()) : join(labels, " with ");
   }
 };
@@ -42,7 +44,9 @@ TableStack measured_on_host(HostSession& session, const std::set<std::string_vie
                             bool ports) {
   std::vector<const Form*> forms;
   for (const std::string_view name : names) {
-    if (const Form* form = find_form(name)) forms.push_back(form);
+    if (const Form* form = find_form(name)) {
+      forms.push_back(form);
+    }
   }
   ProgressLine progress(forms.size());
   std::vector<Table> tables;
@@ -73,9 +77,12 @@ class Validator {
     if (subject_.entries.empty()) {
       throw Error(ExitStatus::bad_input, "the table has no figures to check for those forms");
     }
-    if (const auto name = arguments.text("--baseline"))
+    if (const auto name = arguments.text("--baseline")) {
       baseline_ = TableStack(store_.load(*name, wanted_));
-    for (const std::string& name : arguments.all("--against")) add_reference(name);
+    }
+    for (const std::string& name : arguments.all("--against")) {
+      add_reference(name);
+    }
   }
 
   // It points into this object.
@@ -83,16 +90,25 @@ class Validator {
     const bool host_is_reference = asks_host_ && reference_.tables.empty();
     if (host_is_reference) {
       std::set<std::string_view> names;
-      for (const SourcedEntry& sourced : subject_.entries) names.insert(sourced.entry->form);
+      for (const SourcedEntry& sourced : subject_.entries) {
+        names.insert(sourced.entry->form);
+      }
       reference_ = measured_on_host(host(), names, !arguments_.has("--no-ports"));
     }
     CrossCheck check = check_of(subject_);
-    if (check.forms == 0)
+    if (check.forms == 0) {
       throw Error(ExitStatus::bad_input, "the two tables have no form in common");
+    }
     ValidationReport report{.table = subject_.label(), .margins = margins_, .forms = check.forms};
-    if (!reference_.tables.empty()) report.reference = reference_.label();
-    if (!baseline_.tables.empty()) report.baseline = changes_since_baseline(check.discrepancies);
-    if (asks_host_) ask_the_host(check.discrepancies);
+    if (!reference_.tables.empty()) {
+      report.reference = reference_.label();
+    }
+    if (!baseline_.tables.empty()) {
+      report.baseline = changes_since_baseline(check.discrepancies);
+    }
+    if (asks_host_) {
+      ask_the_host(check.discrepancies);
+    }
     if (host_is_reference) {
       report.withdrawn = std::erase_if(check.discrepancies, [](const Discrepancy& item) {
         return item.verdict == Ruling::table || item.verdict == Ruling::undecided;
@@ -102,7 +118,9 @@ class Validator {
       (finding[0].explained ? report.explained : report.findings).push_back(std::move(finding));
     }
     for (const TableStack* stack : {&subject_, &baseline_, &reference_, &referee_}) {
-      if (stack == &referee_ && host_is_reference) continue;
+      if (stack == &referee_ && host_is_reference) {
+        continue;
+      }
       std::ranges::copy(tables_of(stack->entries), std::back_inserter(report.sources));
     }
     return report;
@@ -119,14 +137,18 @@ class Validator {
 
  private:
   HostSession& host() {
-    if (!host_) host_.emplace(host_options_of(arguments_));
+    if (!host_) {
+      host_.emplace(host_options_of(arguments_));
+    }
     return *host_;
   }
   void add_reference(const std::string& name) {
     const std::string& uarch = subject_.tables.front().uarch;
     if (to_lower(name) == "host") {
       asks_host_ = true;
-      if (host_cpu().uarch.name == uarch) return;
+      if (host_cpu().uarch.name == uarch) {
+        return;
+      }
       throw Error(ExitStatus::unsupported,
                   fmt::format("the table is for {} and this machine is {}, so measuring here says "
                               "nothing about it",
@@ -154,8 +176,9 @@ class Validator {
   }
 
   [[nodiscard]] CrossCheck check_of(const TableStack& stack) const {
-    if (!reference_.tables.empty())
+    if (!reference_.tables.empty()) {
       return check_against(stack.entries, reference_.entries, margins_);
+    }
     CrossCheck check{stack.entries.size(), check_against_itself(stack.entries, margins_)};
     for (const Table& table : stack.tables) {
       std::ranges::move(repeated_forms(table), std::back_inserter(check.discrepancies));
@@ -168,7 +191,9 @@ class Validator {
     const std::vector<Discrepancy> before = check_of(baseline_).discrepancies;
     std::vector<Discrepancy> fixed = discrepancies_not_in(before, discrepancies);
     std::set<std::string_view> present;
-    for (const SourcedEntry& sourced : subject_.entries) present.insert(sourced.entry->form);
+    for (const SourcedEntry& sourced : subject_.entries) {
+      present.insert(sourced.entry->form);
+    }
     // Dropping a form does not fix it.
     std::erase_if(fixed, [&](const Discrepancy& item) { return !present.contains(item.form); });
     const std::size_t wrong = discrepancies_not_in(discrepancies, {}).size();
@@ -177,9 +202,13 @@ class Validator {
   }
 
   void ask_the_host(std::vector<Discrepancy>& discrepancies) {
-    if (discrepancies.empty()) return;
+    if (discrepancies.empty()) {
+      return;
+    }
     std::set<std::string_view> disputed;
-    for (const Discrepancy& item : discrepancies) disputed.insert(item.form);
+    for (const Discrepancy& item : discrepancies) {
+      disputed.insert(item.form);
+    }
     referee_ = measured_on_host(host(), disputed, !arguments_.has("--no-ports"));
     add_verdicts(discrepancies, subject_.entries, reference_.entries, referee_.entries, margins_);
   }
@@ -200,9 +229,13 @@ ExitStatus validate_table(const Arguments& arguments) {
   const Output output(arguments);
   Validator validator(arguments);
   const auto folder = arguments.text("--reproducers");
-  if (folder) prepare_reproducer_folder(*folder);
+  if (folder) {
+    prepare_reproducer_folder(*folder);
+  }
   ValidationReport report = validator.run();
-  if (folder) report.reproducers = validator.write_reproducers_of(report, *folder);
+  if (folder) {
+    report.reproducers = validator.write_reproducers_of(report, *folder);
+  }
   output.write(
       validation_view(report, output.format(), rows_wanted(arguments, usual_findings_shown)));
   const bool table_is_right = std::ranges::all_of(

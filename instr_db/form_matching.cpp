@@ -23,26 +23,42 @@ FitCost register_fit(const WrittenOperand& written, const Operand& operand) {
   if (!operand.is_register() || written.register_class != operand.register_class) {
     return std::nullopt;
   }
-  if (!operand.fixed.exists()) return written.register_number ? 1 : 0;
+  if (!operand.fixed.exists()) {
+    return written.register_number ? 1 : 0;
+  }
   // "st" is both the stack's top and the kind of any stack register.
-  if (written.text == "st") return fit_if(operand.fixed.index == 0, 1);
+  if (written.text == "st") {
+    return fit_if(operand.fixed.index == 0, 1);
+  }
   return fit_if(written.register_number == operand.fixed.index);
 }
 
 FitCost immediate_fit(const WrittenOperand& written, const Operand& operand) {
-  if (operand.kind == OperandKind::relative) return fit_if(written.value.has_value(), operand.bits);
-  if (operand.kind != OperandKind::immediate || operand.spelling == "1") return std::nullopt;
-  if (!written.value) return fit_if(written.bits == 0);
+  if (operand.kind == OperandKind::relative) {
+    return fit_if(written.value.has_value(), operand.bits);
+  }
+  if (operand.kind != OperandKind::immediate || operand.spelling == "1") {
+    return std::nullopt;
+  }
+  if (!written.value) {
+    return fit_if(written.bits == 0);
+  }
   const int cost = operand.bits / 4;
-  if (operand.bits >= 64) return cost;
+  if (operand.bits >= 64) {
+    return cost;
+  }
   const std::int64_t half = std::int64_t{1} << std::max(operand.bits - 1, 0);
-  if (*written.value >= -half && *written.value < half) return cost;
+  if (*written.value >= -half && *written.value < half) {
+    return cost;
+  }
   return fit_if(*written.value > 0 && *written.value / 2 < half,
                 cost + cost_of_an_unsigned_immediate);
 }
 
 bool is_same_address_shape(const AddressShape& a, const AddressShape& b) {
-  if (a.rip_relative || b.rip_relative) return a.rip_relative == b.rip_relative;
+  if (a.rip_relative || b.rip_relative) {
+    return a.rip_relative == b.rip_relative;
+  }
   return a.base == b.base && a.scaled == b.scaled && a.displacement_bits == b.displacement_bits &&
          (a.index == RegisterClass::none) == (b.index == RegisterClass::none);
 }
@@ -64,7 +80,9 @@ FitCost memory_fit(const WrittenOperand& written, const Operand& operand, bool a
 }
 
 FitCost operand_fit(const WrittenOperand& written, const Operand& operand, bool any_width) {
-  if (written.text == operand.spelling && !operand.implicit) return 0;
+  if (written.text == operand.spelling && !operand.implicit) {
+    return 0;
+  }
   switch (written.kind) {
     case OperandKind::reg:
       return register_fit(written, operand);
@@ -98,23 +116,31 @@ bool head_fits(const WrittenInstruction& written, const Form& form) {
 
 // `any_width` is for instructions such as CLFLUSH, whose operand's size is a matter of convention.
 FitCost form_fit(const WrittenInstruction& written, const Form& form, bool any_width) {
-  if (!head_fits(written, form)) return std::nullopt;
+  if (!head_fits(written, form)) {
+    return std::nullopt;
+  }
   // Without a pseudo-prefix, the plainly named encoding is meant.
   int total = form.name.starts_with('{') ? 1 : 0;
   auto next = written.operands.begin();
   for (const Operand& operand : form.operands) {
     // uops.info lists the write mask as the second operand.
-    if (operand.implicit || (operand.is_write_mask() && written.masked)) continue;
+    if (operand.implicit || (operand.is_write_mask() && written.masked)) {
+      continue;
+    }
     const FitCost cost =
         next == written.operands.end() ? std::nullopt : operand_fit(*next++, operand, any_width);
-    if (!cost) return std::nullopt;
+    if (!cost) {
+      return std::nullopt;
+    }
     total += *cost;
   }
   for (; next != written.operands.end(); ++next) {
     const auto is_spelt_out = [&](const Operand& operand) {
       return operand.implicit && next->is_concrete() && operand_fit(*next, operand, false);
     };
-    if (std::ranges::none_of(form.operands, is_spelt_out)) return std::nullopt;
+    if (std::ranges::none_of(form.operands, is_spelt_out)) {
+      return std::nullopt;
+    }
     total += cost_of_spelling_an_implicit_operand;
   }
   return total;
@@ -127,8 +153,12 @@ std::vector<const Form*> best_fits(const WrittenInstruction& written) {
   int lowest = std::numeric_limits<int>::max();
   for (const Form& form : forms) {
     const FitCost cost = form_fit(written, form, any_width);
-    if (!cost || *cost > lowest) continue;
-    if (*cost < lowest) best.clear();
+    if (!cost || *cost > lowest) {
+      continue;
+    }
+    if (*cost < lowest) {
+      best.clear();
+    }
     lowest = *cost;
     best.push_back(&form);
   }
@@ -141,7 +171,9 @@ void add_uops_info_cases(WrittenInstruction& written, const Form& form) {
     const bool is_fixed = std::ranges::any_of(form.operands, [&](const Operand& other) {
       return !other.implicit && other.spelling == operand.text;
     });
-    if (operand.value == 0) written.peculiarities.emplace_back("zero immediate");
+    if (operand.value == 0) {
+      written.peculiarities.emplace_back("zero immediate");
+    }
     if (operand.register_number && !is_fixed && operand.kind == OperandKind::reg) {
       written.peculiarities.push_back("with " + operand.text);
     }
@@ -151,16 +183,24 @@ void add_uops_info_cases(WrittenInstruction& written, const Form& form) {
 }  // namespace
 
 NameMatch match_form_name(std::string_view name, Dialect dialect) {
-  if (const Form* form = find_form(name)) return {{form}};
+  if (const Form* form = find_form(name)) {
+    return {{form}};
+  }
   auto written = parse_written_instruction(name, dialect);
-  if (!written) return {};
+  if (!written) {
+    return {};
+  }
   NameMatch match{best_fits(*written)};
   if (match.forms.empty() && (written->mnemonic == "xchg" || written->mnemonic == "test")) {
     std::ranges::reverse(written->operands);  // Assemblers take these in either order.
     match.forms = best_fits(*written);
   }
-  if (match.forms.empty()) return match;
-  if (dialect == Dialect::uops_info) add_uops_info_cases(*written, *match.forms[0]);
+  if (match.forms.empty()) {
+    return match;
+  }
+  if (dialect == Dialect::uops_info) {
+    add_uops_info_cases(*written, *match.forms[0]);
+  }
   match.variant = join(written->peculiarities, ", ");
   return match;
 }

@@ -18,8 +18,8 @@ using FormList = std::vector<const Form*>;
 
 // What people call some groups of ISA sets, as globs over their simplified names.
 const std::map<std::string_view, std::string_view> isa_group_globs{
-    {"avx512", "avx512*"}, {"bmi", "bmi[12]"}, {"sse41", "sse4"},        {"amx", "amx*"},
-    {"aesni", "aes"},      {"shani", "sha"},   {"fma3", "fma"},          {"adx", "adoxadcx"},
+    {"avx512", "avx512*"}, {"bmi", "bmi[12]"},     {"sse41", "sse4"},    {"amx", "amx*"},
+    {"aesni", "aes"},      {"shani", "sha"},       {"fma3", "fma"},      {"adx", "adoxadcx"},
     {"mmx", "*mmx"},       {"clmul", "pclmulqdq"}, {"3dnow", "amd3dnow"}};
 
 bool glob_matches(const std::string& pattern, const std::string& text) {
@@ -30,7 +30,9 @@ bool glob_matches(const std::string& pattern, const std::string& text) {
 std::string form_glob(std::string_view argument) {
   std::string pattern;
   for (const char c : to_lower(argument)) {
-    if (c == '[' || c == ']' || c == '\\') pattern += '\\';
+    if (c == '[' || c == ']' || c == '\\') {
+      pattern += '\\';
+    }
     pattern += c;
   }
   std::vector<std::string> operands;
@@ -55,8 +57,12 @@ FormList forms_matching_glob(std::string_view argument) {
 FormList forms_of_bare_mnemonic(const WrittenInstruction& written) {
   FormList forms;
   for (const Form& form : forms_of(written.mnemonic)) {
-    if (written.prefix != Prefix::none && written.prefix != form.prefix) continue;
-    if (written.encoding.value_or(form.encoding) == form.encoding) forms.push_back(&form);
+    if (written.prefix != Prefix::none && written.prefix != form.prefix) {
+      continue;
+    }
+    if (written.encoding.value_or(form.encoding) == form.encoding) {
+      forms.push_back(&form);
+    }
   }
   return forms;
 }
@@ -65,6 +71,7 @@ std::vector<std::string> forms_nearest_to(const WrittenInstruction& written,
                                           std::string_view mnemonic) {
   constexpr std::size_t shown = 3;
   std::vector<std::string_view> operands;
+  operands.reserve(written.operands.size());
   for (const WrittenOperand& operand : written.operands) {
     operands.push_back(operand.register_number ? name_of(operand.register_class) : operand.text);
   }
@@ -75,7 +82,9 @@ std::vector<std::string> forms_nearest_to(const WrittenInstruction& written,
   }
   std::vector<std::string> nearest;
   for (const auto& [distance, name] : by_distance) {
-    if (nearest.size() < shown) nearest.push_back(in_quotes(name));
+    if (nearest.size() < shown) {
+      nearest.push_back(in_quotes(name));
+    }
   }
   return nearest;
 }
@@ -83,14 +92,24 @@ std::vector<std::string> forms_nearest_to(const WrittenInstruction& written,
 std::string advice_on_form_name(std::string_view argument,
                                 const std::optional<WrittenInstruction>& written) {
   constexpr std::string_view see_list = " `uopscope list` shows every form.";
-  if (contains(argument, "%")) return " Forms are in Intel syntax, such as 'add rax, rbx'.";
-  if (!written) return std::string(see_list);
+  if (contains(argument, "%")) {
+    return " Forms are in Intel syntax, such as 'add rax, rbx'.";
+  }
+  if (!written) {
+    return std::string(see_list);
+  }
   std::string mnemonic = written->mnemonic;
   if (forms_of(mnemonic).empty()) {
     const std::vector<std::string> near = nearest_names(mnemonic, all_mnemonics());
-    if (near.empty()) return std::string(see_list);
-    if (near[0] == mnemonic) return " It has no form in 64-bit mode.";
-    if (written->operands.empty()) return did_you_mean(mnemonic, all_mnemonics());
+    if (near.empty()) {
+      return std::string(see_list);
+    }
+    if (near[0] == mnemonic) {
+      return " It has no form in 64-bit mode.";
+    }
+    if (written->operands.empty()) {
+      return did_you_mean(mnemonic, all_mnemonics());
+    }
     mnemonic = near[0];
   }
   return fmt::format(" Did you mean {}? `uopscope list {}` shows its forms.",
@@ -112,13 +131,19 @@ class LabelFilter {
   LabelFilter(std::string_view noun, Labels labels_of) : noun_(noun), labels_of_(labels_of) {}
 
   void keep(const std::vector<std::string>& words, FormList& forms) const {
-    if (words.empty()) return;
+    if (words.empty()) {
+      return;
+    }
     std::set<std::string_view> known;
     for (const Form* form : all_forms()) {
-      for (const std::string_view label : labels_of_(*form)) known.insert(label);
+      for (const std::string_view label : labels_of_(*form)) {
+        known.insert(label);
+      }
     }
     std::set<std::string_view> wanted;
-    for (const std::string& word : words) wanted.merge(labels_meant_by(word, known));
+    for (const std::string& word : words) {
+      wanted.merge(labels_meant_by(word, known));
+    }
     std::erase_if(forms, [&](const Form* form) {
       return std::ranges::none_of(labels_of_(*form),
                                   [&](std::string_view label) { return wanted.contains(label); });
@@ -131,9 +156,13 @@ class LabelFilter {
     std::string pattern = simplified_label(word);
     std::set<std::string_view> meant;
     const auto group = isa_group_globs.find(pattern);
-    if (noun_ != "category" && group != isa_group_globs.end()) pattern = group->second;
+    if (noun_ != "category" && group != isa_group_globs.end()) {
+      pattern = group->second;
+    }
     for (const std::string_view label : known) {
-      if (glob_matches(pattern, simplified_label(label))) meant.insert(label);
+      if (glob_matches(pattern, simplified_label(label))) {
+        meant.insert(label);
+      }
     }
     if (meant.empty()) {
       const std::vector<std::string_view> names(known.begin(), known.end());
@@ -150,17 +179,23 @@ class LabelFilter {
 
 std::vector<std::string_view> isa_labels_of(const Form& form) {
   // The extension SSE4 holds SSE4.2 too, and the ISA set of that name does not.
-  if (form.extension == "SSE4") return {form.isa_set};
+  if (form.extension == "SSE4") {
+    return {form.isa_set};
+  }
   return {form.isa_set, isa_family(form.isa_set), form.extension};
 }
 
-std::vector<std::string_view> category_labels_of(const Form& form) { return {form.category}; }
+std::vector<std::string_view> category_labels_of(const Form& form) {
+  return {form.category};
+}
 
 }  // namespace
 
 std::vector<const Form*> forms_matching(std::string_view argument) {
   FormList forms = match_form_name(argument).forms;
-  if (!forms.empty()) return forms;
+  if (!forms.empty()) {
+    return forms;
+  }
   const auto written = parse_written_instruction(argument, Dialect::assembly);
   const bool is_glob = argument.find_first_of("*?") != std::string_view::npos;
   if (is_glob) {
@@ -168,7 +203,9 @@ std::vector<const Form*> forms_matching(std::string_view argument) {
   } else if (written && written->operands.empty()) {
     forms = forms_of_bare_mnemonic(*written);
   }
-  if (!forms.empty()) return forms;
+  if (!forms.empty()) {
+    return forms;
+  }
   throw Error(ExitStatus::bad_input, fmt::format("no form matches {}.{}", in_quotes(argument),
                                                  advice_on_form_name(argument, written)));
 }
@@ -194,7 +231,9 @@ std::vector<const Form*> select_forms(const FormQuery& query) {
   std::unordered_set<const Form*> seen;
   for (const std::string& name : rejoin_form_names(query.names)) {
     for (const Form* form : forms_matching(name)) {
-      if (seen.insert(form).second) forms.push_back(form);
+      if (seen.insert(form).second) {
+        forms.push_back(form);
+      }
     }
   }
   LabelFilter("ISA set or extension", isa_labels_of).keep(query.isa, forms);
@@ -208,7 +247,9 @@ std::vector<const Form*> select_forms(const FormQuery& query) {
 
 std::string_view isa_family(std::string_view isa_set) {
   for (const std::string_view length : {"_128", "_128N", "_256", "_512", "_SCALAR", "_KOP"}) {
-    if (isa_set.ends_with(length)) return isa_set.substr(0, isa_set.size() - length.size());
+    if (isa_set.ends_with(length)) {
+      return isa_set.substr(0, isa_set.size() - length.size());
+    }
   }
   return isa_set;
 }

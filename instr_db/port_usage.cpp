@@ -21,9 +21,13 @@ constexpr int max_uops_in_a_term = 100'000'000;  // WBINVD has over a million.
 std::vector<PortMask> connected_unions(std::span<const PortLoad> loads) {
   std::vector<PortMask> unions;
   const auto add = [&](PortMask ports) {
-    if (ports != 0 && std::ranges::find(unions, ports) == unions.end()) unions.push_back(ports);
+    if (ports != 0 && std::ranges::find(unions, ports) == unions.end()) {
+      unions.push_back(ports);
+    }
   };
-  for (const PortLoad& load : loads) add(load.ports);
+  for (const PortLoad& load : loads) {
+    add(load.ports);
+  }
   for (std::size_t i = 0; i < unions.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows.
     for (const PortLoad& load : loads) {
       if ((load.ports & unions[i]) != 0 && (load.ports & ~unions[i]) != 0) {
@@ -36,11 +40,14 @@ std::vector<PortMask> connected_unions(std::span<const PortLoad> loads) {
 
 std::optional<PortTerm> parse_port_term(std::string_view text) {
   PortTerm term;
-  const char* const end = text.data() + text.size();
-  const auto [rest, error] = std::from_chars(text.data(), end, term.uops);
-  if (error != std::errc() || rest == end || *rest != '*') return std::nullopt;
-  const auto set = parse_port_set({rest + 1, end});
-  if (!set || term.uops < 1 || term.uops > max_uops_in_a_term) return std::nullopt;
+  const auto [rest, error] = std::from_chars(text.begin(), text.end(), term.uops);
+  if (error != std::errc() || rest == text.end() || *rest != '*') {
+    return std::nullopt;
+  }
+  const auto set = parse_port_set({rest + 1, text.end()});
+  if (!set || term.uops < 1 || term.uops > max_uops_in_a_term) {
+    return std::nullopt;
+  }
   term.set = *set;
   return term;
 }
@@ -56,7 +63,9 @@ PortLoad busiest_ports(std::span<const PortLoad> loads) {
   for (const PortMask ports : connected_unions(loads)) {
     double confined = 0;
     for (const PortLoad& load : loads) {
-      if (load.ports != 0 && (load.ports & ~ports) == 0) confined += load.cycles;
+      if (load.ports != 0 && (load.ports & ~ports) == 0) {
+        confined += load.cycles;
+      }
     }
     const double cycles = confined / std::popcount(ports);
     if (cycles > busiest.cycles + tie) {
@@ -80,11 +89,15 @@ std::optional<PortSet> parse_port_set(std::string_view text) {
   if (text.starts_with('p') && text.find_first_not_of(port_digits, 1) == std::string_view::npos) {
     split = 1;
   }
-  if (split == 0 || split == text.size()) return std::nullopt;
+  if (split == 0 || split == text.size()) {
+    return std::nullopt;
+  }
   PortSet set{std::string(text.substr(0, split))};
   for (const char digit : text.substr(split)) {
     const std::size_t port = port_digits.find(digit);
-    if (port == std::string_view::npos || ((set.ports >> port) & 1U) != 0) return std::nullopt;
+    if (port == std::string_view::npos || ((set.ports >> port) & 1U) != 0) {
+      return std::nullopt;
+    }
     set.ports |= static_cast<std::uint16_t>(1U << port);
   }
   return set;
@@ -94,11 +107,15 @@ std::optional<PortUsage> parse_port_usage(std::string_view text) {
   std::string terms(text);
   std::erase(terms, ' ');
   PortUsage usage;
-  if (terms == "none") return usage;
+  if (terms == "none") {
+    return usage;
+  }
   for (std::size_t start = 0; start <= terms.size();) {
     const std::size_t end = std::min(terms.find('+', start), terms.size());
     const auto term = parse_port_term(std::string_view(terms).substr(start, end - start));
-    if (!term || usage.size() == max_port_terms) return std::nullopt;
+    if (!term || usage.size() == max_port_terms) {
+      return std::nullopt;
+    }
     usage.push_back(*term);
     start = end + 1;
   }
@@ -106,22 +123,30 @@ std::optional<PortUsage> parse_port_usage(std::string_view text) {
 }
 
 PortUsage normalised(PortUsage usage) {
-  if (usage.size() == 1 && usage[0].uops != 0) return usage;
+  if (usage.size() == 1 && usage[0].uops != 0) {
+    return usage;
+  }
   std::map<std::string, PortTerm> by_name;
   for (PortTerm& term : usage) {
-    if (term.uops == 0) continue;
+    if (term.uops == 0) {
+      continue;
+    }
     PortTerm& sum = by_name[to_string(term.set)];
     sum = {sum.uops + term.uops, std::move(term.set)};
   }
   usage.clear();
-  for (auto& [name, term] : by_name) usage.push_back(std::move(term));
+  for (auto& [name, term] : by_name) {
+    usage.push_back(std::move(term));
+  }
   return usage;
 }
 
 std::string to_string(const PortSet& set) {
   std::string text = set.unit;
   for (std::size_t port = 0; port < port_digits.size(); ++port) {
-    if (((set.ports >> port) & 1U) != 0) text += port_digits[port];
+    if (((set.ports >> port) & 1U) != 0) {
+      text += port_digits[port];
+    }
   }
   return text;
 }
@@ -136,7 +161,9 @@ std::string to_string(const PortUsage& usage) {
 
 int uop_count(const PortUsage& usage) {
   int count = 0;
-  for (const PortTerm& term : usage) count += term.uops;
+  for (const PortTerm& term : usage) {
+    count += term.uops;
+  }
   return count;
 }
 
@@ -146,7 +173,9 @@ double implied_throughput(const PortUsage& usage) {
     by_unit[term.set.unit].push_back({term.set.ports, static_cast<double>(term.uops)});
   }
   double cycles = 0;
-  for (const auto& [unit, loads] : by_unit) cycles = std::max(cycles, busiest_ports(loads).cycles);
+  for (const auto& [unit, loads] : by_unit) {
+    cycles = std::max(cycles, busiest_ports(loads).cycles);
+  }
   return cycles;
 }
 

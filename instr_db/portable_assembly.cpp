@@ -40,7 +40,9 @@ std::string portable_assembly(const Instruction& instruction) {
   const auto count = std::ranges::count_if(form.operands, [](const Operand& operand) {
     return !operand.implicit && !operand.is_write_mask();
   });
-  if (count == 0) return text;
+  if (count == 0) {
+    return text;
+  }
   if (form.operands[0].kind == OperandKind::relative) {
     return (form.operands[0].bits == 32 && form.mnemonic[0] == 'j' ? "{disp32} " : "") + text +
            " 1f; 1:";

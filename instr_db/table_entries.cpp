@@ -14,18 +14,24 @@ namespace uopscope {
 namespace {
 
 void keep_older_ports(Figures& figures, const Figures& older) {
-  if (!figures.ports.empty() || !figures.ports_note.empty() || figures.uops != Uops{}) return;
+  if (!figures.ports.empty() || !figures.ports_note.empty() || figures.uops != Uops{}) {
+    return;
+  }
   figures.ports = older.ports;
   figures.ports_note = older.ports_note;
   figures.uops = older.uops;
   figures.occupancy = older.occupancy;
   figures.throughput.from_ports = older.throughput.from_ports;
-  if (figures.bottleneck.kind.empty()) figures.bottleneck = older.bottleneck;
+  if (figures.bottleneck.kind.empty()) {
+    figures.bottleneck = older.bottleneck;
+  }
 }
 
 void merge_entries(std::vector<Entry>& entries, std::vector<Entry> newer) {
   std::unordered_map<std::string, std::size_t> positions;
-  for (std::size_t i = 0; i < entries.size(); ++i) positions.emplace(entries[i].form, i);
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    positions.emplace(entries[i].form, i);
+  }
   for (Entry& entry : newer) {
     const auto [position, is_new] = positions.emplace(entry.form, entries.size());
     if (is_new) {
@@ -40,7 +46,9 @@ void merge_entries(std::vector<Entry>& entries, std::vector<Entry> newer) {
 // A form is measured, skipped or pending, in that order of preference.
 void merge_unmeasured(Table& table, const Table& newer) {
   std::unordered_set<std::string> settled;
-  for (const Entry& entry : table.forms) settled.insert(entry.form);
+  for (const Entry& entry : table.forms) {
+    settled.insert(entry.form);
+  }
   const auto is_settled = [&](const std::string& form) { return !settled.insert(form).second; };
   table.skipped.insert(table.skipped.begin(), newer.skipped.begin(), newer.skipped.end());
   std::erase_if(table.skipped, [&](const SkippedForm& item) { return is_settled(item.form); });
@@ -82,7 +90,9 @@ std::optional<double> cycles_per_instruction(const Throughput& throughput) {
 }
 
 Figures& figures_for(Entry& entry, const std::string& name) {
-  if (name.empty()) return entry.figures;
+  if (name.empty()) {
+    return entry.figures;
+  }
   const auto variant = std::ranges::find(entry.variants, name, &Variant::name);
   return (variant != entry.variants.end() ? *variant : entry.variants.emplace_back(Variant{name}))
       .figures;
@@ -109,7 +119,9 @@ std::vector<SourcedEntry> best_entries(std::span<const Table> tables) {
 std::vector<const Table*> tables_of(std::span<const SourcedEntry> entries) {
   std::vector<const Table*> tables;
   for (const SourcedEntry& entry : entries) {
-    if (std::ranges::find(tables, entry.table) == tables.end()) tables.push_back(entry.table);
+    if (std::ranges::find(tables, entry.table) == tables.end()) {
+      tables.push_back(entry.table);
+    }
   }
   return tables;
 }
@@ -138,15 +150,23 @@ void merge_into(Table& table, Table newer) {
   }
   merge_entries(table.forms, std::move(newer.forms));
   merge_unmeasured(table, newer);
-  if (!newer.port_map.empty()) table.port_map = std::move(newer.port_map);
-  if (table.source.method.empty()) table.source.method = newer.source.method;
+  if (!newer.port_map.empty()) {
+    table.port_map = std::move(newer.port_map);
+  }
+  if (table.source.method.empty()) {
+    table.source.method = newer.source.method;
+  }
   if (!newer.source.method.empty() && newer.source.method != table.source.method) {
     table.source.method = "mixed";
   }
   // No one command makes the merged table again.
   const bool one_command = !differing_detail(table.source, newer.source, "command");
-  for (auto& [key, text] : newer.source.details) table.source.details[key] = std::move(text);
-  if (!one_command) table.source.details.erase("command");
+  for (auto& [key, text] : newer.source.details) {
+    table.source.details[key] = std::move(text);
+  }
+  if (!one_command) {
+    table.source.details.erase("command");
+  }
 }
 
 }  // namespace uopscope

@@ -31,13 +31,17 @@ class JsonField {
   template <typename Visit>
   void for_each_member(Visit visit) const {
     for (const auto [key, value] : as<simdjson::dom::object>("an object")) {
-      if (!value.is_null()) visit(JsonField(key, value));
+      if (!value.is_null()) {
+        visit(JsonField(key, value));
+      }
     }
   }
 
   template <typename Visit>
   void for_each_item(Visit visit) const {
-    for (const auto value : as<simdjson::dom::array>("an array")) visit(JsonField(key_, value));
+    for (const auto value : as<simdjson::dom::array>("an array")) {
+      visit(JsonField(key_, value));
+    }
   }
 
  private:
@@ -60,8 +64,12 @@ struct InstabilityFields {
   std::string_view reason = "did not settle";
 
   void read(const JsonField& field) {
-    if (field.key() == "unstable") unstable = field.flag();
-    if (field.key() == "reason" && !field.text().empty()) reason = field.text();
+    if (field.key() == "unstable") {
+      unstable = field.flag();
+    }
+    if (field.key() == "reason" && !field.text().empty()) {
+      reason = field.text();
+    }
   }
   [[nodiscard]] std::string_view result() const { return unstable ? reason : ""; }
 };
@@ -71,14 +79,30 @@ Latency read_json_latency(const JsonField& object) {
   InstabilityFields instability;
   object.for_each_member([&](const JsonField& field) {
     const std::string_view key = field.key();
-    if (key == "from") latency.from = field.text();
-    if (key == "to") latency.to = field.text();
-    if (key == "cycles") latency.cycles = field.number();
-    if (key == "spread") latency.spread = field.number();
-    if (key == "upper_bound") latency.upper_bound = field.flag();
-    if (key == "independent") latency.independent = field.flag();
-    if (key == "eliminated") latency.eliminated = field.flag();
-    if (key == "note") latency.note = field.text();
+    if (key == "from") {
+      latency.from = field.text();
+    }
+    if (key == "to") {
+      latency.to = field.text();
+    }
+    if (key == "cycles") {
+      latency.cycles = field.number();
+    }
+    if (key == "spread") {
+      latency.spread = field.number();
+    }
+    if (key == "upper_bound") {
+      latency.upper_bound = field.flag();
+    }
+    if (key == "independent") {
+      latency.independent = field.flag();
+    }
+    if (key == "eliminated") {
+      latency.eliminated = field.flag();
+    }
+    if (key == "note") {
+      latency.note = field.text();
+    }
     instability.read(field);
   });
   latency.unstable = instability.result();
@@ -90,12 +114,24 @@ Throughput read_json_throughput(const JsonField& object) {
   InstabilityFields instability;
   object.for_each_member([&](const JsonField& field) {
     const std::string_view key = field.key();
-    if (key == "loop") throughput.loop = field.number();
-    if (key == "unrolled") throughput.unrolled = field.number();
-    if (key == "from_ports") throughput.from_ports = field.number();
-    if (key == "loop_spread") throughput.loop_spread = field.number();
-    if (key == "unrolled_spread") throughput.unrolled_spread = field.number();
-    if (key == "upper_bound") throughput.upper_bound = field.flag();
+    if (key == "loop") {
+      throughput.loop = field.number();
+    }
+    if (key == "unrolled") {
+      throughput.unrolled = field.number();
+    }
+    if (key == "from_ports") {
+      throughput.from_ports = field.number();
+    }
+    if (key == "loop_spread") {
+      throughput.loop_spread = field.number();
+    }
+    if (key == "unrolled_spread") {
+      throughput.unrolled_spread = field.number();
+    }
+    if (key == "upper_bound") {
+      throughput.upper_bound = field.flag();
+    }
     instability.read(field);
   });
   throughput.unstable = instability.result();
@@ -105,10 +141,18 @@ Throughput read_json_throughput(const JsonField& object) {
 Uops read_json_uops(const JsonField& object) {
   Uops uops;
   object.for_each_member([&](const JsonField& field) {
-    if (field.key() == "slots") uops.slots = field.number();
-    if (field.key() == "executed") uops.executed = field.number();
-    if (field.key() == "mite") uops.mite = field.number();
-    if (field.key() == "ms") uops.ms = field.number();
+    if (field.key() == "slots") {
+      uops.slots = field.number();
+    }
+    if (field.key() == "executed") {
+      uops.executed = field.number();
+    }
+    if (field.key() == "mite") {
+      uops.mite = field.number();
+    }
+    if (field.key() == "ms") {
+      uops.ms = field.number();
+    }
   });
   return uops;
 }
@@ -116,8 +160,12 @@ Uops read_json_uops(const JsonField& object) {
 Bottleneck read_json_bottleneck(const JsonField& object) {
   Bottleneck bottleneck;
   object.for_each_member([&](const JsonField& field) {
-    if (field.key() == "kind") bottleneck.kind = field.text();
-    if (field.key() == "detail") bottleneck.detail = field.text();
+    if (field.key() == "kind") {
+      bottleneck.kind = field.text();
+    }
+    if (field.key() == "detail") {
+      bottleneck.detail = field.text();
+    }
   });
   return bottleneck;
 }
@@ -128,12 +176,24 @@ void read_json_figure(const JsonField& field, Figures& figures) {
     field.for_each_item(
         [&](const JsonField& item) { figures.latency.push_back(read_json_latency(item)); });
   }
-  if (key == "throughput") figures.throughput = read_json_throughput(field);
-  if (key == "uops") figures.uops = read_json_uops(field);
-  if (key == "ports") figures.ports = field.text();
-  if (key == "ports_note") figures.ports_note = field.text();
-  if (key == "occupancy") figures.occupancy = field.number();
-  if (key == "bottleneck") figures.bottleneck = read_json_bottleneck(field);
+  if (key == "throughput") {
+    figures.throughput = read_json_throughput(field);
+  }
+  if (key == "uops") {
+    figures.uops = read_json_uops(field);
+  }
+  if (key == "ports") {
+    figures.ports = field.text();
+  }
+  if (key == "ports_note") {
+    figures.ports_note = field.text();
+  }
+  if (key == "occupancy") {
+    figures.occupancy = field.number();
+  }
+  if (key == "bottleneck") {
+    figures.bottleneck = read_json_bottleneck(field);
+  }
   if (key == "events") {
     field.for_each_member(
         [&](const JsonField& event) { figures.events.emplace(event.key(), event.number()); });
@@ -166,7 +226,9 @@ Entry read_json_entry(const JsonField& object, std::string_view form) try {
 
 SourceKind read_json_source_kind(std::string_view name) {
   for (const SourceKind kind : {SourceKind::measured, SourceKind::published, SourceKind::model}) {
-    if (to_lower(trim(name)) == name_of(kind)) return kind;
+    if (to_lower(trim(name)) == name_of(kind)) {
+      return kind;
+    }
   }
   throw Error(ExitStatus::bad_input,
               fmt::format("the source's kind is '{}', not measured, published or model", name));
@@ -213,7 +275,9 @@ Table read_json_table(const JsonField& root, const FormFilter& wanted) {
   const auto is_wanted = [&](std::string_view form) { return !wanted || wanted(form); };
   root.required("forms").for_each_item([&](const JsonField& item) {
     const std::string_view form = item.required("form").text();
-    if (is_wanted(form)) table.forms.push_back(read_json_entry(item, form));
+    if (is_wanted(form)) {
+      table.forms.push_back(read_json_entry(item, form));
+    }
   });
   root.for_each_member([&](const JsonField& field) {
     if (field.key() == "port_map") {
@@ -222,12 +286,16 @@ Table read_json_table(const JsonField& root, const FormFilter& wanted) {
     } else if (field.key() == "skipped") {
       field.for_each_item([&](const JsonField& item) {
         const std::string_view form = item.required("form").text();
-        if (!is_wanted(form)) return;
+        if (!is_wanted(form)) {
+          return;
+        }
         table.skipped.push_back({std::string(form), std::string(item.required("reason").text())});
       });
     } else if (field.key() == "pending") {
       field.for_each_item([&](const JsonField& item) {
-        if (is_wanted(item.text())) table.pending.emplace_back(item.text());
+        if (is_wanted(item.text())) {
+          table.pending.emplace_back(item.text());
+        }
       });
     }
   });
@@ -237,8 +305,12 @@ Table read_json_table(const JsonField& root, const FormFilter& wanted) {
 std::string why_not_json(std::string_view text, simdjson::error_code error) {
   constexpr std::string_view blanks = " \t\r\n";
   const std::size_t first = text.find_first_not_of(blanks);
-  if (first == std::string_view::npos) return "it is empty";
-  if (text[first] != '{') return "it is not JSON; `uopscope import` converts other formats";
+  if (first == std::string_view::npos) {
+    return "it is empty";
+  }
+  if (text[first] != '{') {
+    return "it is not JSON; `uopscope import` converts other formats";
+  }
   return fmt::format("its JSON is truncated or damaged ({})", simdjson::error_message(error));
 }
 
@@ -246,8 +318,8 @@ std::string why_not_json(std::string_view text, simdjson::error_code error) {
 
 Table table_from_json(std::string_view json, std::string_view origin,
                       const FormFilter& wanted) try {
-  // Reusing the parser's buffers halves the time to search many tables.
-  thread_local simdjson::dom::parser parser;
+  // Its buffers are reused from one table to the next.
+  static thread_local simdjson::dom::parser parser;
   simdjson::dom::element root;
   if (const auto error = parser.parse(json.data(), json.size()).get(root)) {
     throw Error(ExitStatus::bad_input, why_not_json(json, error));

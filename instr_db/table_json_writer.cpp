@@ -33,22 +33,30 @@ class JsonObjectText {
 
   // The value is the caller's to append.
   std::string& key(std::string_view name) {
-    if (out_.back() != '{') out_ += ',';
+    if (out_.back() != '{') {
+      out_ += ',';
+    }
     append_json_string(out_, name);
     return out_ += ':';
   }
 
   void figure(std::string_view name, std::optional<double> value) {
-    if (!value || !std::isfinite(rounded_figure(*value))) return;
+    if (!value || !std::isfinite(rounded_figure(*value))) {
+      return;
+    }
     key(name) += fmt::to_string(rounded_figure(*value));
   }
 
   void text(std::string_view name, std::string_view value) {
-    if (!value.empty()) append_json_string(key(name), value);
+    if (!value.empty()) {
+      append_json_string(key(name), value);
+    }
   }
 
   void flag(std::string_view name, bool value) {
-    if (value) key(name) += "true";
+    if (value) {
+      key(name) += "true";
+    }
   }
 
   void instability(const std::string& reason) {
@@ -60,12 +68,16 @@ class JsonObjectText {
   void object(std::string_view name, Fill fill) {
     const std::size_t start = out_.size();
     append(key(name), fill);
-    if (out_.ends_with("{}")) out_.resize(start);
+    if (out_.ends_with("{}")) {
+      out_.resize(start);
+    }
   }
 
   template <typename Item, typename Fill>
   void objects(std::string_view name, const std::vector<Item>& items, Fill fill) {
-    if (items.empty()) return;
+    if (items.empty()) {
+      return;
+    }
     key(name);
     for (const Item& item : items) {
       out_ += &item == items.data() ? '[' : ',';
@@ -90,7 +102,9 @@ void write_json_latency(JsonObjectText& json, const Latency& latency) {
     json.key("to") += "null";
   }
   json.figure("cycles", latency.cycles);
-  if (is_pair && !latency.upper_bound) json.key("upper_bound") += "false";
+  if (is_pair && !latency.upper_bound) {
+    json.key("upper_bound") += "false";
+  }
   json.flag("upper_bound", latency.upper_bound);
   json.figure("spread", latency.spread);
   json.flag("independent", latency.independent);
@@ -124,7 +138,9 @@ void write_json_figures(JsonObjectText& json, const Figures& figures) {
     part.text("detail", figures.bottleneck.detail);
   });
   json.object("events", [&](JsonObjectText& part) {
-    for (const auto& [name, count] : figures.events) part.figure(name, count);
+    for (const auto& [name, count] : figures.events) {
+      part.figure(name, count);
+    }
   });
 }
 
@@ -137,7 +153,9 @@ void append_json_entry(std::string& out, const Entry& entry) {
       write_json_figures(item, variant.figures);
     });
     json.object("about", [&](JsonObjectText& part) {
-      for (const auto& [key, text] : entry.about) part.text(key, text);
+      for (const auto& [key, text] : entry.about) {
+        part.text(key, text);
+      }
     });
   });
 }
@@ -165,7 +183,9 @@ template <typename Item, typename Append>
 void append_json_lines(std::string& out, std::string_view key, const std::vector<Item>& items,
                        Append append) {
   out += fmt::format(",\n\"{}\":[", key);
-  for (const Item& item : items) append(out += &item == items.data() ? "\n" : ",\n", item);
+  for (const Item& item : items) {
+    append(out += &item == items.data() ? "\n" : ",\n", item);
+  }
   out += items.empty() ? "]" : "\n]";
 }
 
@@ -200,7 +220,9 @@ std::string to_json(const Source& source) {
     json.text("kind", name_of(source.kind));
     json.text("name", source.name);
     json.text("method", source.method);
-    for (const auto& [key, text] : source.details) json.text(key, text);
+    for (const auto& [key, text] : source.details) {
+      json.text(key, text);
+    }
   });
   return out;
 }
@@ -214,7 +236,9 @@ std::string to_json(const Table& table) {
   }
   append_json_lines(out, "forms", table.forms, append_json_entry);
   append_json_lines(out, "skipped", table.skipped, append_json_skipped);
-  if (!table.pending.empty()) append_json_lines(out, "pending", table.pending, append_json_string);
+  if (!table.pending.empty()) {
+    append_json_lines(out, "pending", table.pending, append_json_string);
+  }
   out += "}\n";
   return out;
 }

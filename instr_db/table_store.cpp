@@ -61,7 +61,9 @@ fs::path users_results_folder() {
     return fs::path(data_home) / "uopscope/results";
   }
   const char* home = std::getenv("HOME");
-  if (home == nullptr || *home == '\0') return {};
+  if (home == nullptr || *home == '\0') {
+    return {};
+  }
   return fs::path(home) / ".local/share/uopscope/results";
 }
 
@@ -77,7 +79,9 @@ fs::path shipped_results_folder() {
 FileDescriptor lock_table_folder(const fs::path& folder) {
   FileDescriptor lock(open((folder / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
   while (!lock || flock(lock.get(), LOCK_EX) != 0) {
-    if (!lock || errno != EINTR) throw_system_error("cannot lock " + in_quotes(folder.native()));
+    if (!lock || errno != EINTR) {
+      throw_system_error("cannot lock " + in_quotes(folder.native()));
+    }
   }
   return lock;
 }
@@ -121,7 +125,9 @@ Table table_from_users_json(std::string_view json, std::string_view origin,
   Table table = table_from_json(json, origin, [&](std::string_view form) {
     return !wanted || wanted(usual_form_name(form));
   });
-  for (Entry& entry : table.forms) entry.form = usual_form_name(entry.form);
+  for (Entry& entry : table.forms) {
+    entry.form = usual_form_name(entry.form);
+  }
   if (const Microarchitecture* uarch = find_microarchitecture(table.uarch)) {
     table.uarch = uarch->name;
   }
@@ -149,7 +155,9 @@ TableStore::TableStore(Warn warn)
 std::vector<std::string> TableStore::stored_uarchs() const {
   std::set<std::string> names;
   for (const fs::path& root : {user_folder_, shipped_folder_}) {
-    for (const fs::path& folder : folder_contents(root)) names.insert(folder.filename());
+    for (const fs::path& folder : folder_contents(root)) {
+      names.insert(folder.filename());
+    }
   }
   return {names.begin(), names.end()};
 }
@@ -160,15 +168,25 @@ std::vector<Table> TableStore::load_stored(const std::string& uarch, std::string
   // Two versions of a model must not fill each other's gaps, so the user's hides the shipped one.
   std::set<fs::path> hidden;
   for (const fs::path& root : {user_folder_, shipped_folder_}) {
-    if (root.empty()) continue;
+    if (root.empty()) {
+      continue;
+    }
     for (const fs::path& path : folder_contents(root / uarch)) {
-      if (path.extension() != ".json" || hidden.contains(path.filename())) continue;
+      if (path.extension() != ".json" || hidden.contains(path.filename())) {
+        continue;
+      }
       try {
         Table table = read_stored_table(path, wanted);
-        if (table.source.kind == SourceKind::model) hidden.insert(path.filename());
-        if (source_is_selected(source, table.source)) tables.push_back(std::move(table));
+        if (table.source.kind == SourceKind::model) {
+          hidden.insert(path.filename());
+        }
+        if (source_is_selected(source, table.source)) {
+          tables.push_back(std::move(table));
+        }
       } catch (const Error& error) {
-        if (path.stem() == source) throw;
+        if (path.stem() == source) {
+          throw;
+        }
         warn_(error.what());
       }
     }
@@ -191,7 +209,9 @@ std::vector<Table> TableStore::load(std::string_view argument, const FormFilter&
     uarch = microarchitecture_named(argument.substr(0, colon)).name;
   }
   tables = load_stored(uarch, source, wanted);
-  if (!tables.empty()) return tables;
+  if (!tables.empty()) {
+    return tables;
+  }
   std::set<std::string> labels;
   for (const Table& table : load_stored(uarch, "", [](std::string_view) { return false; })) {
     labels.insert(label_of(table));
@@ -229,7 +249,9 @@ std::optional<fs::path> TableStore::find_system_file(std::string_view uarch,
                                                      std::string_view name) const {
   for (const fs::path& root : {user_folder_, shipped_folder_}) {
     fs::path path = system_file_in(root / as_file_name(uarch), name);
-    if (std::error_code ignored; !root.empty() && fs::exists(path, ignored)) return path;
+    if (std::error_code ignored; !root.empty() && fs::exists(path, ignored)) {
+      return path;
+    }
   }
   return std::nullopt;
 }
@@ -244,7 +266,9 @@ fs::path TableStore::system_file_to_write(std::string_view uarch, std::string_vi
 void TableStore::check_can_save(std::string_view uarch) const {
   const fs::path path = made_folder(uarch) / "measured.json";
   check_writable(path);
-  if (fs::exists(path)) read_stored_table(path, [](std::string_view) { return false; });
+  if (fs::exists(path)) {
+    read_stored_table(path, [](std::string_view) { return false; });
+  }
 }
 
 fs::path TableStore::save(Table table) const {
@@ -261,7 +285,9 @@ fs::path TableStore::save(Table table) const {
     path = path_for(table);
     stored = stored_at_path();
   }
-  if (stored) merge_into(*stored, table);
+  if (stored) {
+    merge_into(*stored, table);
+  }
   replace_file(path, to_json(stored ? *stored : table));
   return path;
 }

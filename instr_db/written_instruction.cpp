@@ -80,9 +80,13 @@ std::string_view synonym_in(const Synonyms& synonyms, std::string_view word) {
 }
 
 std::string standard_mnemonic(std::string_view mnemonic, Dialect dialect) {
-  if (dialect == Dialect::uops_info) mnemonic = synonym_in(uops_info_mnemonics, mnemonic);
+  if (dialect == Dialect::uops_info) {
+    mnemonic = synonym_in(uops_info_mnemonics, mnemonic);
+  }
   for (const std::string_view stem : {"j", "cmov", "set"}) {
-    if (!mnemonic.starts_with(stem)) continue;
+    if (!mnemonic.starts_with(stem)) {
+      continue;
+    }
     return std::string(stem).append(synonym_in(condition_synonyms, mnemonic.substr(stem.size())));
   }
   return std::string(synonym_in(mnemonic_synonyms, mnemonic));
@@ -90,14 +94,22 @@ std::string standard_mnemonic(std::string_view mnemonic, Dialect dialect) {
 
 void unfold_immediate(WrittenInstruction& written) {
   for (const auto& [stem, infixes, endings] : immediates_in_mnemonics) {
-    if (!written.mnemonic.starts_with(stem)) continue;
+    if (!written.mnemonic.starts_with(stem)) {
+      continue;
+    }
     const std::string_view rest = std::string_view(written.mnemonic).substr(stem.size());
     for (const std::string_view infix : split_words(infixes)) {
-      if (!rest.starts_with(infix)) continue;
+      if (!rest.starts_with(infix)) {
+        continue;
+      }
       for (const std::string_view ending : split_words(endings)) {
-        if (rest.substr(infix.size()) != ending) continue;
+        if (rest.substr(infix.size()) != ending) {
+          continue;
+        }
         written.mnemonic = std::string(stem).append(ending);
-        if (!written.operands.empty()) written.operands.push_back(parse_written_operand("i8"));
+        if (!written.operands.empty()) {
+          written.operands.push_back(parse_written_operand("i8"));
+        }
         return;
       }
     }
@@ -109,7 +121,9 @@ void unfold_immediate(WrittenInstruction& written) {
 bool is_second_encoding(std::string_view mnemonic, std::int64_t opcode) {
   const bool is_vector = mnemonic.size() > 3;
   const std::int64_t last = opcode & 0xFF;
-  if (!is_vector) return (last & 2) != 0;
+  if (!is_vector) {
+    return (last & 2) != 0;
+  }
   return last == 0x11 || last == 0x29 || last == 0x7F || last == 0xD6;
 }
 
@@ -122,7 +136,9 @@ bool read_uops_info_tag(std::string_view tag, WrittenInstruction& written) {
   } else if (tag == "z") {
     written.zeroing = true;
   } else if (const auto known = uops_info_tags.find(tag); known != uops_info_tags.end()) {
-    if (!known->second.empty()) written.peculiarities.emplace_back(known->second);
+    if (!known->second.empty()) {
+      written.peculiarities.emplace_back(known->second);
+    }
   } else if (const auto opcode = parse_integer(tag, 16); opcode && tag.size() % 2 == 0) {
     if (is_second_encoding(written.mnemonic, *opcode)) {
       written.peculiarities.push_back("opcode " + to_upper(tag));
@@ -140,9 +156,9 @@ std::string read_underscored_name(std::string_view name, WrittenInstruction& wri
   const std::vector<std::string_view> parts = split(name, '_');
   written.mnemonic = parts[0];
   // MOVSD_XMM and CMPSD_XMM are the SSE namesakes of two string instructions.
-  const std::size_t sse_operands = parts[0] == "movsd" ? 2 : (parts[0] == "cmpsd" ? 3 : 0);
-  const bool has_xmm_tag = sse_operands != 0 && parts.size() > 1 && parts[1] == "xmm" &&
-                           parts.size() - 1 + operands.size() > sse_operands;
+  const std::size_t sse_operands = parts[0] == "movsd" ? 2 : 3;
+  const bool has_xmm_tag = (parts[0] == "movsd" || parts[0] == "cmpsd") && parts.size() > 1 &&
+                           parts[1] == "xmm" && parts.size() - 1 + operands.size() > sse_operands;
   std::vector<std::string_view> address;
   std::size_t next = has_xmm_tag ? 2 : 1;
   for (; next < parts.size(); ++next) {
@@ -168,7 +184,9 @@ std::optional<std::string> without_decorations(std::string_view text, WrittenIns
   while (contains(text, "{")) {
     const std::size_t open = text.find('{');
     const std::size_t close = text.find('}', open);
-    if (close == std::string_view::npos) return std::nullopt;
+    if (close == std::string_view::npos) {
+      return std::nullopt;
+    }
     const std::string_view word = trim(text.substr(open + 1, close - open - 1));
     plain += text.substr(0, open);
     if (word == "z") {
@@ -198,11 +216,15 @@ std::string_view take_name_word(std::string_view& text) {
 }
 
 std::vector<std::string> split_written_operands(std::string_view list) {
-  if (list.starts_with('(') && list.ends_with(')')) list = list.substr(1, list.size() - 2);
+  if (list.starts_with('(') && list.ends_with(')')) {
+    list = list.substr(1, list.size() - 2);
+  }
   const bool spaces_separate = list.find_first_of(",[") == std::string_view::npos;
   std::vector<std::string> operands;
   for (const std::string_view operand : spaces_separate ? split_words(list) : split(list, ',')) {
-    if (!trim(operand).empty()) operands.emplace_back(operand);
+    if (!trim(operand).empty()) {
+      operands.emplace_back(operand);
+    }
   }
   return operands;
 }
@@ -213,12 +235,18 @@ void settle_r8(WrittenInstruction& written) {
       contains(" rcl rcr rol ror sar shl shr ", " " + written.mnemonic + " ");
   const auto is_r8 = [](const WrittenOperand& operand) { return operand.text == "r8"; };
   const auto is_concrete = [&](const WrittenOperand& operand) {
-    if (operand.register_class == RegisterClass::r8) return false;
+    if (operand.register_class == RegisterClass::r8) {
+      return false;
+    }
     return operand.is_concrete() && !(operand.value == 1 && has_form_by_one);
   };
-  if (std::ranges::none_of(written.operands, is_concrete)) return;
+  if (std::ranges::none_of(written.operands, is_concrete)) {
+    return;
+  }
   for (WrittenOperand& operand : written.operands) {
-    if (is_r8(operand)) operand = {"", OperandKind::reg, RegisterClass::r64, 8};
+    if (is_r8(operand)) {
+      operand = {"", OperandKind::reg, RegisterClass::r64, 8};
+    }
   }
 }
 
@@ -227,15 +255,20 @@ void settle_r8(WrittenInstruction& written) {
 std::optional<WrittenInstruction> parse_written_instruction(std::string_view text,
                                                             Dialect dialect) {
   text = text.substr(0, text.find_first_of(";#"));
-  if (text.size() > longest_written_instruction) return std::nullopt;
+  if (text.size() > longest_written_instruction) {
+    return std::nullopt;
+  }
   WrittenInstruction written;
   std::string lower = to_lower(text);
   // Names copied from a web page have no-break spaces.
   constexpr std::string_view no_break_space = "\u00A0";
-  while (contains(lower, no_break_space))
+  while (contains(lower, no_break_space)) {
     lower.replace(lower.find(no_break_space), no_break_space.size(), " ");
+  }
   const auto plain = without_decorations(lower, written);
-  if (!plain) return std::nullopt;
+  if (!plain) {
+    return std::nullopt;
+  }
   std::string_view rest = *plain;
   std::string_view name = take_name_word(rest);
   if (const auto prefix = prefix_by_word.find(name); prefix != prefix_by_word.end()) {
@@ -244,7 +277,9 @@ std::optional<WrittenInstruction> parse_written_instruction(std::string_view tex
   }
   std::vector<std::string> operands = split_written_operands(rest);
   const std::string address = read_underscored_name(name, written, operands);
-  if (!address.empty()) operands.push_back(address);
+  if (!address.empty()) {
+    operands.push_back(address);
+  }
   for (const std::string& operand : operands) {
     written.operands.push_back(parse_written_operand(operand));
   }

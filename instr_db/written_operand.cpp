@@ -34,10 +34,13 @@ std::optional<Register> register_called(std::string_view name) {
   static const auto registers = [] {
     std::map<std::string, Register, std::less<>> by_name;
     for (int row = 1; row <= static_cast<int>(RegisterClass::bnd); ++row) {
-const auto kind = static_cast<RegisterClass>(row);
-      for (std::uint8_t index = 0; index < register_count(kind); ++index) {
+      const auto kind = static_cast<RegisterClass>(row);
+      const auto count = static_cast<std::uint8_t>(register_count(kind));
+      for (std::uint8_t index = 0; index < count; ++index) {
         by_name.emplace(name_of(Register{kind, index}), Register{kind, index});
-        if (kind != RegisterClass::st) continue;
+        if (kind != RegisterClass::st) {
+          continue;
+        }
         by_name.emplace("st" + std::to_string(index), Register{kind, index});
         by_name.emplace("st(" + std::to_string(index) + ")", Register{kind, index});
       }
@@ -50,15 +53,21 @@ const auto kind = static_cast<RegisterClass>(row);
 
 // These two keep their text, which tells them from the registers r8 and st.
 RegisterClass written_register_class(std::string_view word) {
-  if (word == "r8l") return RegisterClass::r8;
+  if (word == "r8l") {
+    return RegisterClass::r8;
+  }
   return word == "st(i)" ? RegisterClass::st : register_class_named(word);
 }
 
 // Decimal, "0x1f" or "1fh". Values past the signed range wrap, as an assembler's do.
 std::optional<std::int64_t> assembly_number(std::string_view text) {
   const bool negative = text.starts_with('-');
-  if (negative || text.starts_with('+')) text.remove_prefix(1);
-  if (text.empty() || !is_digit(text[0])) return std::nullopt;
+  if (negative || text.starts_with('+')) {
+    text.remove_prefix(1);
+  }
+  if (text.empty() || !is_digit(text[0])) {
+    return std::nullopt;
+  }
   int base = 10;
   if (text.starts_with("0x")) {
     text.remove_prefix(2);
@@ -70,17 +79,25 @@ std::optional<std::int64_t> assembly_number(std::string_view text) {
   std::uint64_t magnitude = 0;
   const auto [end, error] =
       std::from_chars(text.data(), text.data() + text.size(), magnitude, base);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  if (error != std::errc() || end != text.data() + text.size()) {
+    return std::nullopt;
+  }
   return static_cast<std::int64_t>(negative ? 0 - magnitude : magnitude);
 }
 
 // The 32 of "m32", or 0 for "m" alone.
 std::optional<int> width_after(std::string_view prefix, std::string_view text) {
   constexpr std::int64_t widest = 1 << 16;
-  if (!text.starts_with(prefix)) return std::nullopt;
-  if (text == prefix) return 0;
+  if (!text.starts_with(prefix)) {
+    return std::nullopt;
+  }
+  if (text == prefix) {
+    return 0;
+  }
   const auto bits = parse_integer(text.substr(prefix.size()));
-  if (!bits || *bits < 1 || *bits > widest) return std::nullopt;
+  if (!bits || *bits < 1 || *bits > widest) {
+    return std::nullopt;
+  }
   return static_cast<int>(*bits);
 }
 
@@ -109,24 +126,34 @@ AddressShape written_address(std::string_view text) {
   for (std::size_t start = 0; start < text.size();) {
     const std::size_t end = std::min(text.find_first_of("[]+-", start), text.size());
     const bool negative = start > 0 && text[start - 1] == '-';
-    if (end > start) add_address_term(text.substr(start, end - start), negative, shape);
+    if (end > start) {
+      add_address_term(text.substr(start, end - start), negative, shape);
+    }
     start = end + 1;
   }
-  if (!shape.base) shape.displacement_bits = 32;
+  if (!shape.base) {
+    shape.displacement_bits = 32;
+  }
   return shape;
 }
 
 bool remove_leading(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
+  if (!text.starts_with(prefix)) {
+    return false;
+  }
   text.remove_prefix(prefix.size());
   return true;
 }
 
 // "qwordptr[rbx+8]", "dwordbcst[rax]", "[rax]".
 bool read_concrete_memory(std::string_view text, WrittenOperand& operand) {
-  if (!contains(text, "[") && !contains(text, "ptr")) return false;
+  if (!contains(text, "[") && !contains(text, "ptr")) {
+    return false;
+  }
   for (const auto& [word, bits] : memory_size_words) {
-    if (operand.bits == 0 && remove_leading(text, word)) operand.bits = bits;
+    if (operand.bits == 0 && remove_leading(text, word)) {
+      operand.bits = bits;
+    }
   }
   remove_leading(text, "ptr");
   operand.broadcast |= remove_leading(text, "bcst");
@@ -148,7 +175,9 @@ bool read_memory_kind(std::string_view text, WrittenOperand& operand) {
 // Takes "{1to16}" or uops.info's "_1to16" off the end.
 std::string_view without_broadcast(std::string_view text, WrittenOperand& operand) {
   const std::size_t start = std::min(text.find("{1to"), text.find("_1to"));
-  if (start == std::string_view::npos) return text;
+  if (start == std::string_view::npos) {
+    return text;
+  }
   operand.broadcast = true;
   operand.broadcast_ratio =
       "{" + std::string(text.substr(start + 1)) + (text[start] == '_' ? "}" : "");

@@ -30,10 +30,16 @@ Imported import_our_table(std::string_view text, const std::string& origin,
 
 Imported import_foreign_text(std::string& text, const std::filesystem::path& path,
                              const Microarchitecture* uarch) {
-  if (trim(text).empty()) throw Error(ExitStatus::bad_input, "it is empty");
+  if (trim(text).empty()) {
+    throw Error(ExitStatus::bad_input, "it is empty");
+  }
   std::optional<Imported> imported = import_uops_info_xml(text, uarch);
-  if (!imported) imported = import_uops_info_tsv(text, path.stem().native(), uarch);
-  if (!imported) imported = import_instlatx64(text, uarch);
+  if (!imported) {
+    imported = import_uops_info_tsv(text, path.stem().native(), uarch);
+  }
+  if (!imported) {
+    imported = import_instlatx64(text, uarch);
+  }
   if (!imported) {
     throw Error(ExitStatus::bad_input,
                 "it is not uops.info's instructions.xml, a TSV file with a published_name or form "
@@ -54,7 +60,9 @@ Imported import_foreign_text(std::string& text, const std::filesystem::path& pat
 Imported import_file(const std::filesystem::path& path, const Microarchitecture* uarch) {
   std::string text = read_file(path, largest_import);
   const std::string origin = "'" + path.native() + "'";
-  if (trim(text).starts_with('{')) return import_our_table(text, origin, uarch);
+  if (trim(text).starts_with('{')) {
+    return import_our_table(text, origin, uarch);
+  }
   try {
     return import_foreign_text(text, path, uarch);
   } catch (const Error& error) {

@@ -27,7 +27,9 @@ struct DumpRow {
 
 bool starts_like_a_dump_row(std::string_view line) {
   line = trim(line);
-  if (line.starts_with("Inst ")) line = trim(line.substr(4));
+  if (line.starts_with("Inst ")) {
+    line = trim(line.substr(4));
+  }
   return !line.empty() && is_digit(line[0]);
 }
 
@@ -35,7 +37,9 @@ std::optional<DumpRow> dump_row_in(std::string_view line) {
   const std::size_t colon = line.find(':');
   const std::size_t latency = line.find("L:", colon);
   const std::size_t throughput = line.find("T:", latency);
-  if (throughput == std::string_view::npos || !starts_like_a_dump_row(line)) return std::nullopt;
+  if (throughput == std::string_view::npos || !starts_like_a_dump_row(line)) {
+    return std::nullopt;
+  }
   return DumpRow{trim(line.substr(colon + 1, latency - colon - 1)),
                  trim(line.substr(latency + 2, throughput - latency - 2)),
                  trim(line.substr(throughput + 2))};
@@ -43,7 +47,9 @@ std::optional<DumpRow> dump_row_in(std::string_view line) {
 
 // "4.0" from "1.21ns= 4.0c"; empty for a remark such as "[no true dep.]".
 std::string_view cycles_in_dump_field(std::string_view field) {
-  if (field.starts_with('[')) return {};
+  if (field.starts_with('[')) {
+    return {};
+  }
   field.remove_prefix(field.find('=') + 1);
   return field.substr(0, field.find('c'));
 }
@@ -53,7 +59,9 @@ std::string_view dump_fact(const DumpLines& lines, std::initializer_list<std::st
   for (const std::string_view line : lines) {
     for (const std::string_view label : labels) {
       const std::size_t start = line.find(label);
-      if (start != std::string_view::npos) return trim(line.substr(line.find(':', start) + 1));
+      if (start != std::string_view::npos) {
+        return trim(line.substr(line.find(':', start) + 1));
+      }
     }
   }
   return "";
@@ -62,19 +70,29 @@ std::string_view dump_fact(const DumpLines& lines, std::initializer_list<std::st
 const Microarchitecture& dumped_microarchitecture(const DumpLines& lines) {
   const std::string_view vendor = dump_fact(lines, {"CPUID Manufacturer", "CPU#000 Vendor"});
   std::string_view digits = dump_fact(lines, {"CPUID Revision", "CoreType:"});
-  if (digits.starts_with("0x")) digits.remove_prefix(2);
+  if (digits.starts_with("0x")) {
+    digits.remove_prefix(2);
+  }
   const auto signature = parse_integer(digits.substr(0, 8), 16);
   std::array<std::uint32_t, 3> name{};
   std::memcpy(name.data(), vendor.data(), std::min(vendor.size(), sizeof name));
   Cpuid cpuid([&](std::uint32_t leaf, std::uint32_t) {
-    if (leaf == 0) return CpuidRegisters{1, name[0], name[2], name[1]};
+    if (leaf == 0) {
+      return CpuidRegisters{1, name[0], name[2], name[1]};
+    }
     return CpuidRegisters{leaf == 1 ? static_cast<std::uint32_t>(signature.value_or(0)) : 0};
   });
   const Microarchitecture* uarch = find_microarchitecture(identify_cpu(cpuid, 0).uarch.name);
-  if (uarch != nullptr && uarch->kind == CoreKind::uniform) return *uarch;
+  if (uarch != nullptr && uarch->kind == CoreKind::uniform) {
+    return *uarch;
+  }
   std::string cause = "it does not give the CPUID";
-  if (signature) cause = "its CPUID " + in_quotes(digits) + " is of an unknown microarchitecture";
-  if (uarch != nullptr) cause = "its CPU has two kinds of core";
+  if (signature) {
+    cause = "its CPUID " + in_quotes(digits) + " is of an unknown microarchitecture";
+  }
+  if (uarch != nullptr) {
+    cause = "its CPU has two kinds of core";
+  }
   throw Error(ExitStatus::bad_input, cause + "; say which one it is for with --uarch");
 }
 
@@ -82,7 +100,9 @@ Source dump_source(const DumpLines& lines) {
   Source source{SourceKind::published, "instlatx64", "", {{"credit", "InstLatx64's AIDA64 dump"}}};
   std::string cpu(dump_fact(lines, {"CPUID CPU Name", "CPU#000 Type"}));
   std::erase(cpu, '"');
-  if (!trim(cpu).empty()) source.details["cpu"] = trim(cpu);
+  if (!trim(cpu).empty()) {
+    source.details["cpu"] = trim(cpu);
+  }
   return source;
 }
 
@@ -106,7 +126,9 @@ std::vector<std::string> repairs_of(const std::string& name) {
   }
   const std::size_t first = name.rfind(' ', comma) + 1;
   const std::string destination = name.substr(first, name.find_first_of(",{", first) - first);
-  if (!destination.ends_with("mm") || destination == "mm") return {};
+  if (!destination.ends_with("mm") || destination == "mm") {
+    return {};
+  }
   return {name + ", i8", std::string(name).insert(comma, ", " + destination),
           name.substr(0, name.rfind(','))};
 }
@@ -143,13 +165,19 @@ class DumpImporter {
  private:
   [[nodiscard]] const Form* form_of(const AidaName& name) const {
     const NameMatch match = match_form_name(name.instruction);
-    if (match.forms.size() == 1) return match.forms[0];
+    if (match.forms.size() == 1) {
+      return match.forms[0];
+    }
     // The rows for special values follow the row that spells out their operands.
     const bool continues = previous_ != nullptr && previous_->mnemonic == name.mnemonic;
-    if (continues && !name.special_case.empty()) return previous_;
+    if (continues && !name.special_case.empty()) {
+      return previous_;
+    }
     for (const std::string& repaired : repairs_of(name.instruction)) {
       const NameMatch other = match_form_name(repaired);
-      if (other.forms.size() == 1) return other.forms[0];
+      if (other.forms.size() == 1) {
+        return other.forms[0];
+      }
     }
     return nullptr;
   }
@@ -159,7 +187,9 @@ class DumpImporter {
     constexpr double shortest_chain = 0.85;
     Figures figures{.throughput = {reader.throughput("T", cycles_in_dump_field(row.throughput))}};
     const auto cycles = reader.figure("L", cycles_in_dump_field(row.latency));
-    if (is_chain && cycles >= shortest_chain) figures.latency.push_back({.cycles = cycles});
+    if (is_chain && cycles >= shortest_chain) {
+      figures.latency.push_back({.cycles = cycles});
+    }
     return figures;
   }
 
@@ -172,13 +202,17 @@ class DumpImporter {
       variant = "same register";
     } else if (variant.empty()) {
       const auto [plain, is_first] = plain_rows_.emplace(&form, name.registers);
-      if (!is_first) variant = name.registers == plain->second ? "repeat" : "same register";
+      if (!is_first) {
+        variant = name.registers == plain->second ? "repeat" : "same register";
+      }
       if (name.registers < plain->second) {
         std::swap(figures, entry.figures);
         plain->second = name.registers;
       }
     }
-    if (has_figures(figures_for(entry, variant))) variant += fmt::format(" (line {})", line);
+    if (has_figures(figures_for(entry, variant))) {
+      variant += fmt::format(" (line {})", line);
+    }
     figures_for(entry, variant) = std::move(figures);
   }
 
@@ -194,13 +228,17 @@ std::optional<Imported> import_instlatx64(std::string_view text, const Microarch
   const DumpLines lines = split_lines(text);
   const auto first_row = std::ranges::find_if(
       lines, [](std::string_view line) { return dump_row_in(line).has_value(); });
-  if (first_row == lines.end()) return std::nullopt;
+  if (first_row == lines.end()) {
+    return std::nullopt;
+  }
   refuse_truncated_dump(lines);
   const DumpLines head(lines.begin(), first_row);
   DumpImporter importer(uarch != nullptr ? *uarch : dumped_microarchitecture(head),
                         dump_source(head));
   for (std::size_t i = head.size(); i < lines.size(); ++i) {
-    if (const auto row = dump_row_in(lines[i])) importer.read(*row, i + 1);
+    if (const auto row = dump_row_in(lines[i])) {
+      importer.read(*row, i + 1);
+    }
   }
   return std::move(importer).finish();
 }

@@ -22,7 +22,9 @@ bool is_sequence(std::string_view text) {
   int depth = 0;
   for (const char c : text) {
     depth += (c == '[' ? 1 : 0) - (c == ']' ? 1 : 0);
-    if (c == '+' && depth == 0) return true;
+    if (c == '+' && depth == 0) {
+      return true;
+    }
   }
   const auto mnemonics = std::ranges::count_if(split_words(text), [](std::string_view word) {
     return word.size() > 3 && word != "LOCK" && !word.starts_with("REP") &&
@@ -62,9 +64,12 @@ class AidaNameParser {
  private:
   void note(std::string_view remark) {
     remark = trim(remark);
-    if (remark.starts_with('(') && remark.ends_with(')'))
+    if (remark.starts_with('(') && remark.ends_with(')')) {
       remark = remark.substr(1, remark.size() - 2);
-    if (!remark.empty()) cases_.push_back(join(split_words(remark), " "));
+    }
+    if (!remark.empty()) {
+      cases_.push_back(join(split_words(remark), " "));
+    }
   }
 
   // Takes the prefixes and the mnemonic off the front.
@@ -84,9 +89,13 @@ class AidaNameParser {
     }
     // An x87 mnemonic ends in the precision, of which 80 bits is the default.
     for (const std::string_view precision : {"32", "64", "80"}) {
-      if (!name_.mnemonic.starts_with('f') || !name_.mnemonic.ends_with(precision)) continue;
+      if (!name_.mnemonic.starts_with('f') || !name_.mnemonic.ends_with(precision)) {
+        continue;
+      }
       name_.mnemonic.resize(name_.mnemonic.size() - 2);
-      if (precision != "80") note(std::string(precision) + "-bit precision");
+      if (precision != "80") {
+        note(std::string(precision) + "-bit precision");
+      }
     }
     if (name_.mnemonic.starts_with("lnop")) {
       note(name_.mnemonic.substr(4) + " bytes");
@@ -100,16 +109,26 @@ class AidaNameParser {
   std::string memory_operand(std::string inside) {
     std::erase(inside, ' ');
     std::vector<std::string> terms;
-    for (const std::string_view term : split(inside, '+')) terms.emplace_back(term);
+    for (const std::string_view term : split(inside, '+')) {
+      terms.emplace_back(term);
+    }
     if (name_.mnemonic == "lea") {
       for (std::string& term : terms) {
-        if (term.starts_with("disp")) term.replace(0, 4, "d");
-        if (term.starts_with('r')) term.replace(0, 3, &term == terms.data() ? "b" : "i");
+        if (term.starts_with("disp")) {
+          term.replace(0, 4, "d");
+        }
+        if (term.starts_with('r')) {
+          term.replace(0, 3, &term == terms.data() ? "b" : "i");
+        }
       }
       return "[" + join(terms, "+") + "]";
     }
-    if (terms.size() > 1) note("at offset " + terms[1]);
-    if (terms[0].starts_with("mem")) return terms[0].replace(0, 3, "m");
+    if (terms.size() > 1) {
+      note("at offset " + terms[1]);
+    }
+    if (terms[0].starts_with("mem")) {
+      return terms[0].replace(0, 3, "m");
+    }
     return terms[0].starts_with('m') ? terms[0] : "vsib_" + terms[0].substr(0, 1) + "mm";
   }
 
@@ -131,7 +150,9 @@ class AidaNameParser {
 
   void read_operand(std::string_view text) {
     // "<xmm0>" and "<edx:eax, ecx>" are implicit.
-    if (text.empty() || text.starts_with('<') || text.ends_with('>')) return;
+    if (text.empty() || text.starts_with('<') || text.ends_with('>')) {
+      return;
+    }
     const std::string mask(text.substr(std::min(text.find('{'), text.size())));
     std::string word = to_lower(trim(text.substr(0, text.size() - mask.size())));
     if (word.starts_with('[') && word.ends_with(']')) {
@@ -159,11 +180,15 @@ class AidaNameParser {
 }  // namespace
 
 std::optional<AidaName> parse_aida_name(std::string_view text) {
-  if (is_sequence(text)) return std::nullopt;
+  if (is_sequence(text)) {
+    return std::nullopt;
+  }
   // The tag strays into the mnemonic in places: "V{EVEX} PMOVZXBW".
   constexpr std::string_view evex = "{EVEX}";
   const std::size_t tag = text.find(evex);
-  if (tag == std::string_view::npos) return AidaNameParser().parse(text);
+  if (tag == std::string_view::npos) {
+    return AidaNameParser().parse(text);
+  }
   AidaName name = AidaNameParser().parse(
       std::string(text.substr(0, tag)).append(trim(text.substr(tag + evex.size()))));
   name.instruction.insert(0, "{evex} ");

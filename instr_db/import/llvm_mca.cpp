@@ -21,7 +21,9 @@ std::int64_t llvm_major(std::string_view version) {
 // The word after `label` in a program's output; empty if there is none.
 std::string word_after_label(std::string_view text, std::string_view label) {
   const std::size_t start = text.find(label);
-  if (start == std::string_view::npos) return "";
+  if (start == std::string_view::npos) {
+    return "";
+  }
   text = trim(text.substr(start + label.size()));
   return std::string(text.substr(0, text.find_first_of(" \r\n")));
 }
@@ -38,7 +40,9 @@ std::filesystem::path newest_llvm_mca() {
     std::error_code ignored;
     for (const auto& file : std::filesystem::directory_iterator(folder, ignored)) {
       const std::string name = file.path().filename();
-      if (!name.starts_with(numbered)) continue;
+      if (!name.starts_with(numbered)) {
+        continue;
+      }
       by_version.emplace(llvm_major(name.substr(numbered.size())), file.path());
     }
   }
@@ -100,7 +104,9 @@ double LlvmMca::cycles_per_iteration(std::string_view cpu, std::string_view asse
       {fmt::format("-iterations={}", simulated_iterations), "-all-views=false", "-summary-view"},
       assembly);
   const auto cycles = parse_number(word_after_label(report, "Total Cycles:"));
-  if (!cycles) throw Error(ExitStatus::failed, program_.native() + " printed no total of cycles");
+  if (!cycles) {
+    throw Error(ExitStatus::failed, program_.native() + " printed no total of cycles");
+  }
   return *cycles / simulated_iterations;
 }
 

@@ -43,16 +43,25 @@ class McaRowReader {
   bool read(std::string_view line, const Form& form, Entry& entry) {
     std::vector<std::string_view> words = split_words(line);
     std::erase_if(words, [](std::string_view word) { return word == "*" || word == "U"; });
-    if (words.size() < 4) throw Error(ExitStatus::failed, "llvm-mca printed " + in_quotes(line));
+    if (words.size() < 4) {
+      throw Error(ExitStatus::failed, "llvm-mca printed " + in_quotes(line));
+    }
     const auto latency = parse_number(words[1]);
     const auto uops = parse_number(words[0]);
     // Some entries lack only their latency. The catch-all ones have 1 uop, or 100.
-    if (latency == llvm_placeholder && (uops == 1 || uops == llvm_placeholder)) return false;
-    if (latency != llvm_placeholder) entry.figures.latency.push_back({.cycles = latency});
-    if (const auto cycles = parse_number(words[2]); cycles > 0)
+    if (latency == llvm_placeholder && (uops == 1 || uops == llvm_placeholder)) {
+      return false;
+    }
+    if (latency != llvm_placeholder) {
+      entry.figures.latency.push_back({.cycles = latency});
+    }
+    if (const auto cycles = parse_number(words[2]); cycles > 0) {
       entry.figures.throughput.loop = cycles;
+    }
     plain_uop_count(entry.figures.uops, uarch_) = uops;
-    if (resources_ != nullptr && words.size() > 5) read_full_columns(words, form, entry);
+    if (resources_ != nullptr && words.size() > 5) {
+      read_full_columns(words, form, entry);
+    }
     return true;
   }
 
@@ -64,7 +73,9 @@ class McaRowReader {
     entry.about["llvm_opcode"] = words[has_resources ? 5 : 4];
     const std::string_view used = has_resources ? words[4] : "";
     const auto [known, is_new] = ports_by_resources_.try_emplace(used);
-    if (is_new) resources_->apply(used, known->second);
+    if (is_new) {
+      resources_->apply(used, known->second);
+    }
     entry.figures.ports = known->second.ports;
     entry.figures.occupancy = known->second.occupancy;
     const auto from_registers = parse_number(words[3]);
@@ -72,7 +83,7 @@ class McaRowReader {
       return operand.is_memory() && operand.written;
     });
     const std::vector<Latency>& whole = entry.figures.latency;
-if (!stores && !whole.empty() && from_registers != whole[0].cycles) {
+    if (!stores && !whole.empty() && from_registers != whole[0].cycles) {
       entry.figures.latency.push_back(
           {std::string(any_register_input), std::string(any_output), from_registers});
     }
@@ -124,7 +135,9 @@ Imported import_llvm_model(const LlvmMca& mca, const std::string& cpu,
               marked_assembly(forms));
   LlvmResources resources;
   const auto rows = mca_rows(report, resources);
-  if (rows.empty()) throw Error(ExitStatus::failed, mca.program().native() + " printed no table");
+  if (rows.empty()) {
+    throw Error(ExitStatus::failed, mca.program().native() + " printed no table");
+  }
   McaRowReader reader(mca.has_full_tables() ? &resources : nullptr, uarch);
   Imported imported{{{uarch.name, llvm_source(mca, cpu)}}};
   Table& table = imported.tables[0];

@@ -16,7 +16,9 @@ const std::map<std::string_view, std::string_view> llvm_unit_names{
 
 // "Zn3FP45" gives "FP45", and "SKXPort5" gives "Port5".
 std::string_view without_model_prefix(std::string_view name) {
-  if (name.starts_with("Zn")) return name.substr(is_digit(name.at(2)) ? 3 : 2);
+  if (name.starts_with("Zn")) {
+    return name.substr(is_digit(name.at(2)) ? 3 : 2);
+  }
   const std::size_t start = std::min(name.find("VPort"), name.find("Port"));
   return start == std::string_view::npos ? name : name.substr(start);
 }
@@ -29,14 +31,21 @@ std::optional<PortSet> ports_of_single_resource(std::string_view full_name, int 
   const auto renamed = llvm_unit_names.find(letters);
   std::string unit(renamed == llvm_unit_names.end() ? letters : renamed->second);
   if (digits.empty()) {
-    if (renamed == llvm_unit_names.end() || units > ports_in_a_unit) return std::nullopt;
+    if (renamed == llvm_unit_names.end() || units > ports_in_a_unit) {
+      return std::nullopt;
+    }
     return PortSet{unit, static_cast<std::uint16_t>((1U << units) - 1)};
   }
-  if (!letters.ends_with("Port")) return parse_port_set(unit.append(digits));
+  if (!letters.ends_with("Port")) {
+    return parse_port_set(unit.append(digits));
+  }
   // Lion Cove numbers its memory ports from 20.
   std::int64_t port = parse_integer(digits).value_or(0);
-  unit = letters == "VPort" ? "V" : (port < ports_in_a_unit ? "p" : "MEM");
-  if (port >= ports_in_a_unit) port %= 10;
+  unit = letters == "VPort" ? "V" : "p";
+  if (port >= ports_in_a_unit) {
+    unit = "MEM";
+    port %= 10;
+  }
   return PortSet{unit, static_cast<std::uint16_t>(1U << port)};
 }
 
@@ -44,11 +53,17 @@ std::optional<PortSet> ports_of_single_resource(std::string_view full_name, int 
 
 void LlvmResources::declare(std::string_view line) {
   const std::vector<std::string_view> words = split_words(line.substr(line.find('-') + 1));
-  if (words.empty()) return;
+  if (words.empty()) {
+    return;
+  }
   const std::vector<std::string_view> name_and_units = split(words[0], ':');
   Resource resource{static_cast<int>(parse_integer(name_and_units.back()).value_or(1))};
-  for (std::size_t i = 1; i < words.size(); ++i) resource.members.emplace(split(words[i], ',')[0]);
-  if (resource.members.empty()) resource.members.emplace(name_and_units[0]);
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    resource.members.emplace(split(words[i], ',')[0]);
+  }
+  if (resource.members.empty()) {
+    resource.members.emplace(name_and_units[0]);
+  }
   resources_.emplace(name_and_units[0], std::move(resource));
 }
 
@@ -58,9 +73,13 @@ std::optional<PortSet> LlvmResources::ports_of(const std::string& name) const {
     const auto declared = resources_.find(member);
     const auto ports =
         ports_of_single_resource(member, declared == resources_.end() ? 1 : declared->second.units);
-    if (!ports) return std::nullopt;
+    if (!ports) {
+      return std::nullopt;
+    }
     // A group that spans units, as AMD's branch ports do, keeps its own name.
-    if (set && set->unit != ports->unit) return parse_port_set(without_model_prefix(name));
+    if (set && set->unit != ports->unit) {
+      return parse_port_set(without_model_prefix(name));
+    }
     set = PortSet{ports->unit, static_cast<std::uint16_t>(ports->ports | (set ? set->ports : 0))};
   }
   return set;
@@ -80,7 +99,9 @@ void LlvmResources::apply(std::string_view used, Figures& figures) const {
   for (const std::string_view item : split(used, ',')) {
     const std::vector<std::string_view> parts = split(item, '[');
     const auto resource = resources_.find(parts[0]);
-    if (resource == resources_.end()) continue;
+    if (resource == resources_.end()) {
+      continue;
+    }
     const auto cycles = parts.size() > 1 ? parse_integer(split(parts[1], ']')[0]) : 1;
     uses.push_back(
         {&resource->first, &resource->second.members, static_cast<int>(cycles.value_or(1))});
@@ -89,10 +110,14 @@ void LlvmResources::apply(std::string_view used, Figures& figures) const {
   PortUsage usage;
   for (auto use = uses.begin(); use != uses.end(); ++use) {
     for (auto inner = uses.begin(); inner != use; ++inner) {
-      if (std::ranges::includes(*use->members, *inner->members)) use->cycles -= inner->cycles;
+      if (std::ranges::includes(*use->members, *inner->members)) {
+        use->cycles -= inner->cycles;
+      }
     }
     use->cycles = std::max(use->cycles, 0);
-    if (use->cycles == 0) continue;
+    if (use->cycles == 0) {
+      continue;
+    }
     if (const auto ports = ports_of(*use->name)) {
       usage.push_back({use->cycles, *ports});
     } else if (use->cycles > 1 && resources_.at(*use->name).units == 1) {

@@ -22,23 +22,33 @@ std::optional<double> published_number(std::string_view text) {
 
 std::optional<double> RowReader::figure(std::string_view name, std::string_view text) const {
   text = trim(text);
-  if (text.empty()) return std::nullopt;
+  if (text.empty()) {
+    return std::nullopt;
+  }
   const auto value = published_number(text);
-  if (value && *value >= 0 && *value <= largest_possible_figure) return value;
+  if (value && *value >= 0 && *value <= largest_possible_figure) {
+    return value;
+  }
   report_junk(name, text);
   return std::nullopt;
 }
 
 std::optional<double> RowReader::throughput(std::string_view name, std::string_view text) const {
   const auto value = figure(name, text);
-  if (value != 0.0) return value;
+  if (value != 0.0) {
+    return value;
+  }
   report_junk(name, text);
   return std::nullopt;
 }
 
 std::string RowReader::ports(std::string_view name, std::string_view text) const {
-  if (trim(text).empty()) return "";
-  if (const auto usage = parse_port_usage(text)) return to_string(*usage);
+  if (trim(text).empty()) {
+    return "";
+  }
+  if (const auto usage = parse_port_usage(text)) {
+    return to_string(*usage);
+  }
   report_junk(name, text);
   return "";
 }
@@ -49,7 +59,9 @@ void RowReader::report_junk(std::string_view name, std::string_view text) const 
 
 Entry& TableBuilder::entry_for(const Form& form) {
   const auto [position, is_new] = positions_.emplace(&form, table_.forms.size());
-  if (is_new) table_.forms.push_back({form.name});
+  if (is_new) {
+    table_.forms.push_back({form.name});
+  }
   return table_.forms[position->second];
 }
 

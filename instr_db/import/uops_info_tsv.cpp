@@ -18,7 +18,9 @@ namespace {
 class TsvColumns {
  public:
   explicit TsvColumns(const CsvRecord& header) {
-    for (const std::string& title : header.fields) titles_.push_back(join(split_words(title), "_"));
+    for (const std::string& title : header.fields) {
+      titles_.push_back(join(split_words(title), "_"));
+    }
   }
 
   [[nodiscard]] bool has(std::string_view title) const { return index_of(title) < titles_.size(); }
@@ -44,10 +46,16 @@ bool is_uops_info_header(const CsvRecord& record) {
 // bound each one's share.
 bool crosses_register_files(const Form& form) {
   std::set<RegisterFile> files;
-  if ((form.flags_read | form.flags_written) != 0) files.insert(RegisterFile::gpr);
+  if ((form.flags_read | form.flags_written) != 0) {
+    files.insert(RegisterFile::gpr);
+  }
   for (const Operand& operand : form.operands) {
-    if (operand.is_register()) files.insert(operand.file());
-    if (operand.is_memory() && operand.written) return true;
+    if (operand.is_register()) {
+      files.insert(operand.file());
+    }
+    if (operand.is_memory() && operand.written) {
+      return true;
+    }
   }
   return files.size() > 1;
 }
@@ -70,7 +78,9 @@ std::vector<Latency> tsv_latency_pairs(std::string_view text, const RowReader& r
 
 // The column leaves out the paths from an address or through memory.
 void add_max_latency(Figures& figures, const Form& form, std::optional<double> cycles) {
-  if (!cycles) return;
+  if (!cycles) {
+    return;
+  }
   Latency latency{.cycles = cycles, .upper_bound = crosses_register_files(form)};
   if (std::ranges::any_of(form.operands, &Operand::is_memory)) {
     latency.from = any_register_input;
@@ -79,7 +89,9 @@ void add_max_latency(Figures& figures, const Form& form, std::optional<double> c
   const bool repeats_a_pair = std::ranges::any_of(figures.latency, [&](const Latency& pair) {
     return pair.cycles == cycles && !contains(pair.from, ".");
   });
-  if (!repeats_a_pair) figures.latency.push_back(std::move(latency));
+  if (!repeats_a_pair) {
+    figures.latency.push_back(std::move(latency));
+  }
 }
 
 class TsvImporter {
@@ -97,7 +109,9 @@ class TsvImporter {
     const std::string row =
         fmt::format("line {}: {}", record.line, published.empty() ? ours : published);
     NameMatch match = match_form_name(published, Dialect::uops_info);
-    if (match.forms.size() != 1) match = match_form_name(ours);
+    if (match.forms.size() != 1) {
+      match = match_form_name(ours);
+    }
     if (match.forms.size() != 1) {
       imported_.unmatched.push_back({row, "no such form"});
       return;
@@ -142,8 +156,12 @@ class TsvImporter {
 std::optional<Imported> import_uops_info_tsv(std::string_view text, std::string_view name,
                                              const Microarchitecture* uarch) {
   std::optional<CsvTable> csv = find_csv_table(text, is_uops_info_header);
-  if (!csv) return std::nullopt;
-  if (uarch == nullptr) uarch = find_microarchitecture(name);
+  if (!csv) {
+    return std::nullopt;
+  }
+  if (uarch == nullptr) {
+    uarch = find_microarchitecture(name);
+  }
   if (uarch == nullptr) {
     throw Error(ExitStatus::bad_input,
                 fmt::format("its name {} is not a known microarchitecture; say which one it is for "
@@ -154,7 +172,9 @@ std::optional<Imported> import_uops_info_tsv(std::string_view text, std::string_
   CsvRecord record;
   CsvRecord last = csv->header;
   while (csv->rows.next(record)) {
-    if (!is_uops_info_header(record)) importer.read(record);
+    if (!is_uops_info_header(record)) {
+      importer.read(record);
+    }
     std::swap(last, record);
   }
   if (last.fields.size() < csv->header.fields.size() && !text.ends_with('\n') &&

@@ -19,21 +19,29 @@ namespace {
 using XmlEnds = std::map<std::string, std::string, std::less<>>;
 
 bool remove_name_suffix(std::string_view& name, std::string_view suffix) {
-  if (!name.ends_with(suffix)) return false;
+  if (!name.ends_with(suffix)) {
+    return false;
+  }
   name.remove_suffix(suffix.size());
   return true;
 }
 
 // The variant that an attribute's suffix stands for; the suffix is taken off.
 std::string_view variant_in_attribute(std::string_view& name) {
-  if (remove_name_suffix(name, "_same_reg")) return "same register";
+  if (remove_name_suffix(name, "_same_reg")) {
+    return "same register";
+  }
   return remove_name_suffix(name, "_indexed") ? "indexed address" : "";
 }
 
 std::string hidden_operand_name(pugi::xml_node operand) {
   const std::string_view type = operand.attribute("type").value();
-  if (type == "flags") return "flags";
-  if (type == "mem") return "[" + to_lower(operand.attribute("base").as_string("rsp")) + "]";
+  if (type == "flags") {
+    return "flags";
+  }
+  if (type == "mem") {
+    return "[" + to_lower(operand.attribute("base").as_string("rsp")) + "]";
+  }
   const WrittenOperand written = parse_written_operand(to_lower(operand.child_value()));
   return written.register_number
              ? std::string(name_of(Register{written.register_class, *written.register_number}))
@@ -62,7 +70,9 @@ class XmlResultReader {
       : entry_(entry), variant_(variant), uarch_(uarch), row_(row) {}
 
   void read(pugi::xml_node result, const XmlEnds& ends) {
-    for (const pugi::xml_attribute attribute : result.attributes()) read_figure(attribute);
+    for (const pugi::xml_attribute attribute : result.attributes()) {
+      read_figure(attribute);
+    }
     for (const pugi::xml_node latency : result.children("latency")) {
       const auto from = ends.find(std::string_view(latency.attribute("start_op").value()));
       const auto to = ends.find(std::string_view(latency.attribute("target_op").value()));
@@ -78,7 +88,9 @@ class XmlResultReader {
 
  private:
   Figures& figures(std::string_view variant) {
-    if (variant.empty()) return figures_for(entry_, variant_);
+    if (variant.empty()) {
+      return figures_for(entry_, variant_);
+    }
     return figures_for(entry_,
                        fmt::format("{}{}{}", variant_, variant_.empty() ? "" : ", ", variant));
   }
@@ -88,19 +100,39 @@ class XmlResultReader {
     const std::string_view text = attribute.value();
     std::string_view key = name;
     Figures& into = figures(variant_in_attribute(key));
-    if (key == "TP_loop" || key == "TP") into.throughput.loop = row_.throughput(name, text);
-    if (key == "TP_unrolled") into.throughput.unrolled = row_.throughput(name, text);
-    if (key == "TP_ports") into.throughput.from_ports = row_.figure(name, text);
-    if (key == "uops") plain_uop_count(into.uops, uarch_) = row_.figure(name, text);
-    if (key == "uops_retire_slots") into.uops.slots = row_.figure(name, text);
-    if (key == "uops_MITE") into.uops.mite = row_.figure(name, text);
-    if (key == "uops_MS") into.uops.ms = row_.figure(name, text);
-    if (key == "ports") into.ports = row_.ports(name, text);
+    if (key == "TP_loop" || key == "TP") {
+      into.throughput.loop = row_.throughput(name, text);
+    }
+    if (key == "TP_unrolled") {
+      into.throughput.unrolled = row_.throughput(name, text);
+    }
+    if (key == "TP_ports") {
+      into.throughput.from_ports = row_.figure(name, text);
+    }
+    if (key == "uops") {
+      plain_uop_count(into.uops, uarch_) = row_.figure(name, text);
+    }
+    if (key == "uops_retire_slots") {
+      into.uops.slots = row_.figure(name, text);
+    }
+    if (key == "uops_MITE") {
+      into.uops.mite = row_.figure(name, text);
+    }
+    if (key == "uops_MS") {
+      into.uops.ms = row_.figure(name, text);
+    }
+    if (key == "ports") {
+      into.ports = row_.ports(name, text);
+    }
     if (key == "div_cycles") {
-      if (const auto cycles = row_.figure(name, text); cycles > 1) into.occupancy = cycles;
+      if (const auto cycles = row_.figure(name, text); cycles > 1) {
+        into.occupancy = cycles;
+      }
     }
     if (key == "latency") {
-      if (const auto cycles = row_.figure(name, text)) into.latency.push_back({.cycles = cycles});
+      if (const auto cycles = row_.figure(name, text)) {
+        into.latency.push_back({.cycles = cycles});
+      }
     }
   }
 
@@ -108,15 +140,25 @@ class XmlResultReader {
   void read_latency(pugi::xml_node node, pugi::xml_attribute attribute, Latency latency) {
     std::string_view key = attribute.name();
     std::string variant(variant_in_attribute(key));
-    if (remove_name_suffix(key, "_addr")) latency.from += ".base";
-    if (remove_name_suffix(key, "_addr_index")) latency.from += ".index";
+    if (remove_name_suffix(key, "_addr")) {
+      latency.from += ".base";
+    }
+    if (remove_name_suffix(key, "_addr_index")) {
+      latency.from += ".index";
+    }
     remove_name_suffix(key, "_mem");
-    if (key != "cycles" && key != "min_cycles" && key != "max_cycles") return;
-    if (key == "max_cycles") variant += variant.empty() ? "slow values" : ", slow values";
+    if (key != "cycles" && key != "min_cycles" && key != "max_cycles") {
+      return;
+    }
+    if (key == "max_cycles") {
+      variant += variant.empty() ? "slow values" : ", slow values";
+    }
     latency.cycles = row_.figure(attribute.name(), attribute.value());
     const std::string bound = std::string(attribute.name()) + "_is_upper_bound";
     latency.upper_bound = node.attribute(bound.c_str()).as_bool();
-    if (latency.cycles) figures(variant).latency.push_back(std::move(latency));
+    if (latency.cycles) {
+      figures(variant).latency.push_back(std::move(latency));
+    }
   }
 
   Entry& entry_;
@@ -132,7 +174,9 @@ class XmlImporter {
 
   void read_instruction(pugi::xml_node instruction) {
     const std::string name = instruction.attribute("string").value();
-    if (!instruction.child("architecture")) return;
+    if (!instruction.child("architecture")) {
+      return;
+    }
     const NameMatch match = match_form_name(name, Dialect::uops_info);
     if (match.forms.size() != 1 || !seen_.emplace(match.forms[0], match.variant).second) {
       imported_.unmatched.push_back(
@@ -143,11 +187,15 @@ class XmlImporter {
     const XmlEnds ends = latency_ends_of(instruction, *match.forms[0]);
     for (const pugi::xml_node architecture : instruction.children("architecture")) {
       const Microarchitecture* uarch = uarch_called(architecture.attribute("name").value());
-      if (uarch == nullptr) continue;
+      if (uarch == nullptr) {
+        continue;
+      }
       const RowReader row(imported_, name + " on " + uarch->name);
       for (const pugi::xml_node result : architecture.children()) {
         TableBuilder* builder = builder_for(*uarch, result);
-        if (builder == nullptr) continue;
+        if (builder == nullptr) {
+          continue;
+        }
         Entry& entry = builder->entry_for(*match.forms[0]);
         XmlResultReader(entry, match.variant, *uarch, row).read(result, ends);
         if (match.variant.empty() && std::string_view(result.name()) == "measurement") {
@@ -158,7 +206,9 @@ class XmlImporter {
   }
 
   Imported finish() && {
-    for (auto& [key, builder] : builders_) imported_.tables.push_back(std::move(builder).finish());
+    for (auto& [key, builder] : builders_) {
+      imported_.tables.push_back(std::move(builder).finish());
+    }
     return std::move(imported_);
   }
 
@@ -167,7 +217,9 @@ class XmlImporter {
     for (const auto& [key, name] : {std::pair("iform", "iform"), std::pair("summary", "summary"),
                                     std::pair("url", "url"), std::pair("reference", "url-ref")}) {
       const std::string_view text = instruction.attribute(name).value();
-      if (!text.empty()) entry.about[key] = text;
+      if (!text.empty()) {
+        entry.about[key] = text;
+      }
     }
   }
 
@@ -190,7 +242,9 @@ class XmlImporter {
       source.kind = SourceKind::model;
       source.details["credit"] = fmt::format("Intel's IACA {}, as run by uops.info", version);
     }
-    if (!date_.empty()) source.details["date"] = date_;
+    if (!date_.empty()) {
+      source.details["date"] = date_;
+    }
     return source;
   }
 
@@ -198,10 +252,18 @@ class XmlImporter {
     const std::string_view element = result.name();
     const std::string_view version = result.attribute("version").value();
     std::string name;
-    if (element == "measurement") name = "uops.info";
-    if (element == "doc") name = "vendor";
-    if (element == "IACA") name = "iaca-" + std::string(version);
-    if (name.empty()) return nullptr;
+    if (element == "measurement") {
+      name = "uops.info";
+    }
+    if (element == "doc") {
+      name = "vendor";
+    }
+    if (element == "IACA") {
+      name = "iaca-" + std::string(version);
+    }
+    if (name.empty()) {
+      return nullptr;
+    }
     const std::pair<std::string_view, std::string> key(uarch.name, name);
     auto builder = builders_.find(key);
     if (builder == builders_.end()) {
@@ -221,7 +283,9 @@ class XmlImporter {
 }  // namespace
 
 std::optional<Imported> import_uops_info_xml(std::string& text, const Microarchitecture* uarch) {
-  if (!trim(text).starts_with('<')) return std::nullopt;
+  if (!trim(text).starts_with('<')) {
+    return std::nullopt;
+  }
   pugi::xml_document document;
   const pugi::xml_parse_result parsed = document.load_buffer_inplace(
       text.data(), text.size(), pugi::parse_default | pugi::parse_embed_pcdata,
@@ -241,7 +305,9 @@ std::optional<Imported> import_uops_info_xml(std::string& text, const Microarchi
   for (pugi::xml_node extension : root.children("extension")) {
     // The tables grow into the memory that the document gives up.
     while (const pugi::xml_node child = extension.first_child()) {
-      if (std::string_view(child.name()) == "instruction") importer.read_instruction(child);
+      if (std::string_view(child.name()) == "instruction") {
+        importer.read_instruction(child);
+      }
       extension.remove_child(child);
     }
   }

@@ -116,9 +116,12 @@ TEST(CrossCheck, ComparesOnlyThePortsThatBothRecord) {
 
 TEST(CrossCheck, KnowsWhereTimingCountsMoreSlotsThanUopsRetire) {
   const auto disputes = [](const char* form, double published, double timed) {
-    std::vector<Table> measured = one_table({{form, {.uops = {timed}}}}, "zen4", SourceKind::measured);
+    std::vector<Table> measured =
+        one_table({{form, {.uops = {timed}}}}, "zen4", SourceKind::measured);
     measured[0].source.method = "clock";
-    return check_against(best_entries(one_table({{form, {.uops = {published}}}})), best_entries(measured), {}).discrepancies.size();
+    return check_against(best_entries(one_table({{form, {.uops = {published}}}})),
+                         best_entries(measured), {})
+        .discrepancies.size();
   };
   EXPECT_EQ(disputes("add m64, r64", 1, 2), 0U);
   EXPECT_EQ(disputes("add r64, r64", 1, 2), 1U);
@@ -135,7 +138,8 @@ TEST(TellingMix, FindsACompanionOnWhichEqualThroughputsPart) {
   const auto model = with("2*FP0123");
   const auto truth = with("1*FP01");
   const auto mixes = TellingMixFinder(best_entries(model), best_entries(truth), 6)
-      .mixes_for(form_named("vpsadbw ymm, ymm, ymm"), model[0].forms[0].figures, truth[0].forms[0].figures);
+                         .mixes_for(form_named("vpsadbw ymm, ymm, ymm"), model[0].forms[0].figures,
+                                    truth[0].forms[0].figures);
   ASSERT_EQ(mixes.size(), 1U);
   EXPECT_EQ(mixes[0].companion->name, "vaddps ymm, ymm, ymm");
   EXPECT_EQ(mixes[0].cycles_a, 0.75);

@@ -70,8 +70,9 @@ TEST_F(TableCommands, ShowsTheSameFiguresFromImportedXml) {
   const auto report = nlohmann::json::parse(output_of(
       {"import", UOPSCOPE_SOURCE_DIR "/tests/fixtures/instructions.xml", "--format", "json"}));
   std::vector<std::string> words{"show", wide_vpsadbw};
-  for (const auto& table : report.at("tables"))
+  for (const auto& table : report.at("tables")) {
     words.insert(words.end(), {"--table", table.at("path")});
+  }
   expect_published_vpsadbw(output_of(words));
   EXPECT_THAT(output_of({"show", wide_vpsadbw}), HasSubstr("summary Sums of absolute differences"));
   EXPECT_THAT(output_of({"validate", folder / "data/uopscope/results/zen4/uops.info.json"}),
@@ -150,7 +151,9 @@ TEST_F(TableCommands, ListsTheCatalogue) {
 }
 
 TEST_F(TableCommands, RefusesToJudgeAnotherCpusTableHere) {
-  if (!host_is_x86_64) GTEST_SKIP();
+  if (!host_is_x86_64) {
+    GTEST_SKIP();
+  }
   const char* other = host_cpu().uarch.name == "zen3" ? "zen4" : "zen3";
   const ProgramResult result = run(
       {"validate", table_file("t.json", other, {{"clc", {.ports = "none"}}}), "--against", "host"});
@@ -160,24 +163,33 @@ TEST_F(TableCommands, RefusesToJudgeAnotherCpusTableHere) {
 
 TEST_F(TableCommands, WritesAChainAndAMixAsReproducers) {
   const auto with = [&](const char* name, double latency, const char* ports) {
-    return table_file(name, "conroe", {{"psadbw xmm, xmm", {{{.cycles = latency}}, {0.5}, {}, ports}},
-                                     {"addps xmm, xmm", {.throughput = {0.5}, .ports = "1*FP23"}}});
+    return table_file(name, "conroe",
+                      {{"psadbw xmm, xmm", {{{.cycles = latency}}, {0.5}, {}, ports}},
+                       {"addps xmm, xmm", {.throughput = {0.5}, .ports = "1*FP23"}}});
   };
-  const auto report = nlohmann::json::parse(output_of({"validate", with("a.json", 4, "2*FP0123"), "--against",
-      with("b.json", 3, "1*FP01"), "--reproducers", folder / "bugs", "--format", "json"}, 4));
+  const auto report = nlohmann::json::parse(
+      output_of({"validate", with("a.json", 4, "2*FP0123"), "--against",
+                 with("b.json", 3, "1*FP01"), "--reproducers", folder / "bugs", "--format", "json"},
+                4));
   ASSERT_EQ(report.at("findings").size(), 2U);
   EXPECT_THAT(read_file(report["findings"][0].at("reproducer")),
-              AllOf(HasSubstr("latency 4, against 3"), HasSubstr("$ uopscope run -f 001-latency-psadbw-xmm-xmm.s"),
+              AllOf(HasSubstr("latency 4, against 3"),
+                    HasSubstr("$ uopscope run -f 001-latency-psadbw-xmm-xmm.s"),
                     HasSubstr("-mcpu=core2"), HasSubstr("\npsadbw xmm")));
-  EXPECT_THAT(read_file(report["findings"][1].at("reproducer")), AllOf(HasSubstr("\npsadbw xmm"), HasSubstr("\naddps xmm")));
+  EXPECT_THAT(read_file(report["findings"][1].at("reproducer")),
+              AllOf(HasSubstr("\npsadbw xmm"), HasSubstr("\naddps xmm")));
 }
 
 TEST_F(TableCommands, FindsAFigureThatNoCoreHasByMeasuring) {
-  if (!host_is_x86_64) GTEST_SKIP();
-  const std::string table = table_file("t.json", host_cpu().uarch.name.c_str(), {{"add r64, r64", {{{.cycles = 40}}}}});
+  if (!host_is_x86_64) {
+    GTEST_SKIP();
+  }
+  const std::string table =
+      table_file("t.json", host_cpu().uarch.name.c_str(), {{"add r64, r64", {{{.cycles = 40}}}}});
   const ProgramResult result = run({"validate", table, "--against", "host", "--no-ports"});
   // On a core that is never quiet, nothing settles and so nothing is claimed.
-  EXPECT_THAT(result.out, HasSubstr(result.exit_status == 4 ? ":host is right" : "no findings")) << result.err;
+  EXPECT_THAT(result.out, HasSubstr(result.exit_status == 4 ? ":host is right" : "no findings"))
+      << result.err;
 }
 
 TEST(FigureView, MarksEveryFigureThatIsNotPlain) {

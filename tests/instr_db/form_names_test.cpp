@@ -18,7 +18,9 @@ using ::testing::Not;
 std::vector<std::string> names_of_forms(const std::vector<const Form*>& forms) {
   std::vector<std::string> names;
   names.reserve(forms.size());
-  for (const Form* form : forms) names.push_back(form->name);
+  for (const Form* form : forms) {
+    names.push_back(form->name);
+  }
   return names;
 }
 
@@ -45,7 +47,9 @@ using Spellings = std::vector<std::pair<std::string_view, std::string_view>>;
 
 TEST(FormNames, ReadsEveryCanonicalNameInAnyCaseAndSpacing) {
   for (const Form* form : all_forms()) {
-    if (contains(form->name, "_nop")) continue;  // Zydis's names for three 8087 leftovers.
+    if (contains(form->name, "_nop")) {
+      continue;  // Zydis's names for three 8087 leftovers.
+    }
     ASSERT_EQ(matched_name(" " + to_upper(join(split(form->name, ','), " ,"))), form->name);
   }
 }

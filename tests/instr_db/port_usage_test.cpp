@@ -60,13 +60,15 @@ TEST(PortUsage, AgreesWithTryingEverySetOfPorts) {
   for (int round = 0; round < 300; ++round) {
     std::vector<PortLoad> loads(1 + random() % 6);
     for (PortLoad& load : loads) {
-      load = {PortMask{1} << random() % 7 | (random() & random() & 127),
+      load = {PortMask{1} << random() % 7 | (random() % 128 & random() % 127),
               static_cast<double>(1 + random() % 4)};
     }
     double expected = 0;
     for (PortMask ports = 1; ports < 128; ++ports) {
       double confined = 0;
-      for (const PortLoad& load : loads) confined += (load.ports & ~ports) == 0 ? load.cycles : 0;
+      for (const PortLoad& load : loads) {
+        confined += (load.ports & ~ports) == 0 ? load.cycles : 0;
+      }
       expected = std::max(expected, confined / std::popcount(ports));
     }
     ASSERT_NEAR(busiest_ports(loads).cycles, expected, 1e-9);

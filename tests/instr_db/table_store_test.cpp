@@ -16,7 +16,9 @@ using ::testing::HasSubstr;
 Table table_of_forms(SourceKind kind, const char* name, const std::vector<std::string>& forms,
                      double cycles = 1) {
   Table table{"zen4", {kind, name}};
-  for (const std::string& form : forms) table.forms.push_back({form, {.throughput = {cycles}}});
+  for (const std::string& form : forms) {
+    table.forms.push_back({form, {.throughput = {cycles}}});
+  }
   return table;
 }
 

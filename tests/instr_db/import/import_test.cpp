@@ -23,7 +23,9 @@ Imported import_text(std::string_view name, std::string_view text, const char* u
 Entry imported_entry(const Imported& imported, std::string_view label, std::string_view form) {
   for (const Table& table : imported.tables) {
     for (const Entry& entry : table.forms) {
-      if (label_of(table) == label && entry.form == form) return entry;
+      if (label_of(table) == label && entry.form == form) {
+        return entry;
+      }
     }
   }
   throw std::out_of_range(std::string(form));
@@ -109,8 +111,9 @@ TEST(TsvImport, ReadsEachColumnForWhatItMeans) {
 
 TEST(TsvImport, ReadsASpreadsheetsCopy) {
   std::string saved = "\xEF\xBB\xBFMy table\r\n\r\n" + to_upper(small_tsv.substr(0, 62));
-  for (const char c : small_tsv.substr(62))
+  for (const char c : small_tsv.substr(62)) {
     saved += c == '\n' ? "\r\n" : std::string(1, c == '.' ? ',' : c);
+  }
   std::ranges::replace(saved, '\t', ';');
   EXPECT_EQ(import_text("copy.csv", saved, "zen3").tables,
             import_text("zen3.tsv", small_tsv).tables);

@@ -14,7 +14,9 @@ using ::testing::ElementsAre;
 
 Figures figures_of_resources(std::initializer_list<const char*> declarations, const char* used) {
   LlvmResources resources;
-  for (const char* line : declarations) resources.declare(line);
+  for (const char* line : declarations) {
+    resources.declare(line);
+  }
   Figures figures;
   resources.apply(used, figures);
   return figures;
@@ -86,7 +88,9 @@ TEST(LlvmImport, MatchesRowsByMarkerInAnOlderVersionsTable) {
 }
 
 TEST(LlvmImport, ReadsTheRealModelOfZen3) {
-  if (!find_program("llvm-mca-22")) GTEST_SKIP() << "llvm-mca-22 is not installed";
+  if (!find_program("llvm-mca-22")) {
+    GTEST_SKIP() << "llvm-mca-22 is not installed";
+  }
   const LlvmMca mca("llvm-mca-22");
   const Table table =
       import_llvm_model(mca, "znver3", microarchitecture_named("zen3")).tables.at(0);
