@@ -68,10 +68,10 @@ std::optional<FigureRange> slowest_pair_range(const Entry& entry, const Form* fo
   bool has_address = false;
   for (const Latency& latency : entry.figures.latency) {
     const bool from_address = is_load_address(latency.from, form);
-    if (latency.from.empty() || is_memory_data(latency.from, form)) {
+    if (latency.from.empty() || latency.independent || is_memory_data(latency.from, form)) {
       continue;
     }
-    if (from_registers && (from_address || latency.independent)) {
+    if (from_registers && from_address) {
       continue;
     }
     const FigureRange range =

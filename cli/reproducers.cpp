@@ -11,6 +11,7 @@
 #include "cli/terminal_text.h"
 #include "instr_db/import/llvm_mca.h"
 #include "instr_db/portable_assembly.h"
+#include "jit/memory_layout.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -54,6 +55,36 @@ std::string as_assembly_comment(const std::string& text) {
     comment.append("# ").append(line) += '\n';
   }
   return comment;
+}
+
+bool is_base_or_output(Register reg, const Instruction& instruction) {
+  const std::vector<Operand>& operands = instruction.form->operands;
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    if ((operands[i].is_memory() || operands[i].written) &&
+        overlap(reg, instruction.arguments.at(i).reg)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// The file has no set-up. `run` makes a pointer of any register that is an address's base; a
+// constant that the plan needs to be a pointer is made one in the body, off the chain.
+std::string standalone_code(const Plan& plan) {
+  std::string code = ".intel_syntax noprefix\n";
+  for (const Instruction& load : plan.setup) {
+    const Register reg = load.arguments[0].reg;
+    const std::int64_t offset = load.arguments[1].value - layout::base;
+    if (load.form->name == "mov r32, i32" && offset >= 0 && offset < layout::size &&
+        std::ranges::none_of(
+            plan.body, [&](const Instruction& each) { return is_base_or_output(reg, each); })) {
+      code += fmt::format("lea {}, [rip+data]\n", name_of(reg.as(RegisterClass::r64)));
+    }
+  }
+  for (const Instruction& instruction : plan.body) {
+    code += portable_assembly(instruction) + '\n';
+  }
+  return code;
 }
 
 class ReproducerWriter {
@@ -130,10 +161,7 @@ class ReproducerWriter {
 
  private:
   [[nodiscard]] Reproducer run_both(const Discrepancy& item, const ReproducerPlan& planned) const {
-    std::string code = ".intel_syntax noprefix\n";
-    for (const Instruction& instruction : planned.plan.body) {
-      code += portable_assembly(instruction) + '\n';
-    }
+    const std::string code = standalone_code(planned.plan);
     return {&item, planned.description, code, host_result(code), model_result(code)};
   }
 

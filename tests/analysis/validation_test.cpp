@@ -93,6 +93,8 @@ TEST(CrossCheck, TakesASingleLatencyForTheSlowestPair) {
   EXPECT_THAT(latency_disputes("add r64, m64", {{.cycles = 1}}, pairs),
               ElementsAre(HasSubstr("through memory")));
   EXPECT_THAT(latency_disputes("add r64, m64", {{"registers", "result", 1}}, pairs), IsEmpty());
+  const Latency no_input{.from = "op1", .to = "op1", .cycles = 0, .independent = true};
+  EXPECT_THAT(latency_disputes("mov r32, i32", {{.cycles = 1}}, {no_input}), IsEmpty());
   // A source without the address pair may lack the slowest one.
   EXPECT_THAT(latency_disputes("add r64, m64", {{.cycles = 5}}, {pairs[0]}), IsEmpty());
 }
