@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
+#include <map>
 #include <unordered_map>
 
 #include "analysis/figure_ranges.h"
@@ -71,6 +71,21 @@ double contrast_of(const TellingMix& mix) {
 }
 
 }  // namespace
+
+std::set<std::string_view> possible_companions(std::span<const SourcedEntry> entries) {
+  constexpr int most_of_a_kind = 8;
+  std::map<std::pair<std::string_view, VectorStyle>, int> counts;
+  std::set<std::string_view> names;
+  for (const auto& [entry, table] : entries) {
+    const Form* form = find_form(entry->form);
+    if (form != nullptr && is_simple_companion(*form) &&
+        (form->operands[0].is_memory() || entry->figures.ports.starts_with("1*")) &&
+        ++counts[{entry->figures.ports, vector_style_of(*form)}] <= most_of_a_kind) {
+      names.insert(form->name);
+    }
+  }
+  return names;
+}
 
 TellingMixFinder::TellingMixFinder(std::span<const SourcedEntry> a, std::span<const SourcedEntry> b,
                                    int dispatch_width)

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <set>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "instr_db/form.h"
@@ -15,12 +17,15 @@ namespace uopscope {
 struct TellingMix {
   const Form* companion = nullptr;
   // A group is this many of the form and of the companion.
-int instances = 0;
-int companions = 0;
+  int instances = 0;
+  int companions = 0;
   // Cycles for one group, by each table.
   double cycles_a = 0;
   double cycles_b = 0;
 };
+
+// A few forms for each set of ports in the table, which are worth measuring as companions.
+[[nodiscard]] std::set<std::string_view> possible_companions(std::span<const SourcedEntry> entries);
 
 class TellingMixFinder {
  public:
@@ -36,10 +41,11 @@ class TellingMixFinder {
   struct Companion {
     const Form* form;
     PortSet ports;
-double cycles;
-};
+    double cycles;
+  };
 
-[[nodiscard]] double cycles_of(const Figures& figures, int instances, const Companion& companion, int companions) const;
+  [[nodiscard]] double cycles_of(const Figures& figures, int instances, const Companion& companion,
+                                 int companions) const;
 
   std::vector<Companion> companions_;
   int dispatch_width_;

@@ -81,7 +81,16 @@ std::string standalone_code(const Plan& plan) {
       code += fmt::format("lea {}, [rip+data]\n", name_of(reg.as(RegisterClass::r64)));
     }
   }
-  for (const Instruction& instruction : plan.body) {
+  // The loop is the same from any starting point. This one makes the address before using it.
+  std::vector<Instruction> body = plan.body;
+  if (contains(code, "lea ")) {
+    const auto last_access =
+        std::ranges::find_if(body.rbegin(), body.rend(), [](const Instruction& each) {
+          return std::ranges::any_of(each.form->operands, &Operand::is_memory);
+        });
+    std::ranges::rotate(body, last_access.base());
+  }
+  for (const Instruction& instruction : body) {
     code += portable_assembly(instruction) + '\n';
   }
   return code;
@@ -97,7 +106,7 @@ class ReproducerWriter {
                                        : microarchitecture_named(table_.uarch)),
         llvm_cpu_(table_.source.details.contains("llvm_cpu") ? table_.source.details.at("llvm_cpu")
                                                              : std::string(uarch_.llvm_cpu)),
-        mixes_(setting.table, setting.reference, uarch_.core.dispatch_width) {
+        mixes_(setting.whole_table, setting.whole_reference, uarch_.core.dispatch_width) {
     try {
       mca_.emplace(setting.llvm_mca);
     } catch (const Error& error) {

@@ -16,6 +16,9 @@ namespace uopscope {
 struct ReproducerSetting {
   std::span<const SourcedEntry> table;
   std::span<const SourcedEntry> reference;  // May be empty.
+  // The same without the user's choice of forms, since companions for mixes come from them.
+  std::span<const SourcedEntry> whole_table;
+  std::span<const SourcedEntry> whole_reference;
   // Null if the table is not for this machine.
   HostSession* host = nullptr;
   std::optional<std::filesystem::path> llvm_mca;

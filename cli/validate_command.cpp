@@ -5,6 +5,7 @@
 
 #include "analysis/cross_check.h"
 #include "analysis/self_check.h"
+#include "analysis/telling_mix.h"
 #include "bench/host.h"
 #include "bench/measure_forms.h"
 #include "cli/commands.h"
@@ -130,9 +131,25 @@ class Validator {
                                                 const std::filesystem::path& folder) {
     const std::string& uarch = subject_.tables.front().uarch;
     const bool runs_here = host_is_x86_64 && host_cpu().uarch.name == uarch;
-    return write_reproducers(folder, report,
-                             {subject_.entries, reference_.entries, runs_here ? &host() : nullptr,
-                              arguments_.text("--llvm-mca")});
+    const bool needs_companions =
+        wanted_ && std::ranges::any_of(report.findings, [](const Finding& finding) {
+          return finding[0].aspect == Aspect::ports;
+        });
+    TableStack whole_table;
+    TableStack whole_reference;
+    if (needs_companions) {
+      whole_table = TableStack(store_.load(arguments_.all("TABLE").at(0)));
+      if (!reference_name_.empty()) {
+        whole_reference = other_tables(reference_name_, whole_table, {});
+      } else if (asks_host_) {
+        whole_reference = measured_on_host(host(), possible_companions(whole_table.entries), true);
+      }
+    }
+    return write_reproducers(
+        folder, report,
+        {subject_.entries, reference_.entries, (needs_companions ? whole_table : subject_).entries,
+         (needs_companions ? whole_reference : reference_).entries, runs_here ? &host() : nullptr,
+         arguments_.text("--llvm-mca")});
   }
 
  private:
@@ -142,6 +159,24 @@ class Validator {
     }
     return *host_;
   }
+  // `validate zen4:llvm --against zen4` means the other sources.
+  [[nodiscard]] TableStack other_tables(const std::string& name, const TableStack& checked,
+                                        const FormFilter& wanted) const {
+    std::vector<Table> tables = store_.load(name, wanted);
+    if (find_microarchitecture(name) == nullptr) {
+      return TableStack(std::move(tables));
+    }
+    std::erase_if(
+        tables, [&](const Table& table) { return std::ranges::count(checked.tables, table) != 0; });
+    if (tables.empty()) {
+      throw Error(ExitStatus::bad_input,
+                  in_quotes(name) +
+                      " has nothing but the table that is being checked; name that "
+                      "table's source, as in `validate zen4:llvm --against zen4`");
+    }
+    return TableStack(std::move(tables));
+  }
+
   void add_reference(const std::string& name) {
     const std::string& uarch = subject_.tables.front().uarch;
     if (to_lower(name) == "host") {
@@ -157,18 +192,8 @@ class Validator {
     if (!reference_.tables.empty()) {
       throw Error(ExitStatus::bad_input, "--against takes one table, or host, or both");
     }
-    std::vector<Table> tables = store_.load(name, wanted_);
-    // `validate zen4:llvm --against zen4` means the other sources.
-    std::erase_if(tables, [&](const Table& table) {
-      return std::ranges::count(subject_.tables, table) != 0;
-    });
-    if (tables.empty()) {
-      throw Error(ExitStatus::bad_input,
-                  in_quotes(name) +
-                      " has nothing but the table that is being checked; name that "
-                      "table's source, as in `validate zen4:llvm --against zen4`");
-    }
-    reference_ = TableStack(std::move(tables));
+    reference_ = other_tables(name, subject_, wanted_);
+    reference_name_ = name;
     if (reference_.tables.front().uarch != uarch) {
       print_warning(fmt::format("the tables are for different microarchitectures, {} and {}", uarch,
                                 reference_.tables.front().uarch));
@@ -218,6 +243,7 @@ class Validator {
   FormFilter wanted_;
   Margins margins_;
   bool asks_host_ = false;
+  std::string reference_name_;
   std::optional<HostSession> host_;
   TableStack subject_;
   TableStack baseline_;

@@ -167,10 +167,10 @@ TEST_F(TableCommands, WritesAChainAndAMixAsReproducers) {
                       {{"psadbw xmm, xmm", {{{.cycles = latency}}, {0.5}, {}, ports}},
                        {"addps xmm, xmm", {.throughput = {0.5}, .ports = "1*FP23"}}});
   };
-  const auto report = nlohmann::json::parse(
-      output_of({"validate", with("a.json", 4, "2*FP0123"), "--against",
-                 with("b.json", 3, "1*FP01"), "--reproducers", folder / "bugs", "--format", "json"},
-                4));
+  const auto report = nlohmann::json::parse(output_of(
+      {"validate", with("a.json", 4, "2*FP0123"), "--against", with("b.json", 3, "1*FP01"),
+       "psadbw", "--reproducers", folder / "bugs", "--format", "json"},
+      4));
   ASSERT_EQ(report.at("findings").size(), 2U);
   EXPECT_THAT(read_file(report["findings"][0].at("reproducer")),
               AllOf(HasSubstr("latency 4, against 3"),
