@@ -127,7 +127,8 @@ class RunInput {
     }
     if (!are_files) add("", join(words, " "));
     for (const std::string& file : files) {
-      const std::string text = read_file(file, max_source_bytes);
+      // Clang writes zero bytes in the comments of its debugging information.
+      const std::string text = read_file(file, max_source_bytes, ZeroBytes::allowed);
       try {
         add(files.size() > 1 ? file : "", text);
       } catch (const Error& error) {

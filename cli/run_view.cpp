@@ -42,6 +42,7 @@ std::string cycles_text(const SnippetResult& result, bool is_predicted) {
 
 std::string bottleneck_text(const Verdict& verdict, double cycles) {
   std::vector<std::string> limits;
+  limits.reserve(verdict.limits.size() + 1);
   for (const Limit& limit : verdict.limits) limits.push_back(limit.what);
   if (verdict.kind) return fmt::format("{}: {}", verdict.kind_name(), join(limits, "; "));
   if (verdict.unexplained_cycles > 0.02 * cycles) {
@@ -95,9 +96,9 @@ Grid limits_grid(const Verdict& verdict) {
 std::vector<std::string> marks_of(const SnippetResult& result) {
   std::vector<std::string> marks(result.rows.size());
   for (const Limit& limit : result.verdict->limits) {
-    const std::string_view mark = limit.kind == LimitKind::dependency ? "chain"
-                                  : limit.kind == LimitKind::ports    ? "port"
-                                                                      : "branch";
+    std::string_view mark = "branch";
+    if (limit.kind == LimitKind::dependency) mark = "chain";
+    if (limit.kind == LimitKind::ports) mark = "port";
     if (limit.kind == LimitKind::front_end && limit.what != "taken branches") continue;
     for (const std::size_t row : limit.rows) {
       if (!contains(marks[row], mark))
@@ -116,11 +117,9 @@ std::string pressure_text(const SnippetResult& result) {
   std::vector<std::vector<std::string>> lines{{}};
   std::vector<double> totals(pressure.ports.size());
   const auto cell = [](double cycles) {
-    return cycles < 0.005 ? "."
-                          : fmt::format("{:.{}f}", cycles,
-                                        cycles < 9.995   ? 2
-                                        : cycles < 99.95 ? 1
-                                                         : 0);
+    // As many decimals as fit in four columns.
+    const int decimals = static_cast<int>(cycles < 9.995) + static_cast<int>(cycles < 99.95);
+    return cycles < 0.005 ? "." : fmt::format("{:.{}f}", cycles, decimals);
   };
   lines[0] = pressure.ports;
   lines[0].insert(lines[0].end(), {"Limit", "Instruction"});
@@ -160,6 +159,7 @@ std::string source_text_of(const RunReport& report) {
                        source.method == "clock" ? "the clock, and no counters" : "counters");
   }
   std::vector<std::string> sources;
+  sources.reserve(report.sources.size() + 1);
   for (const Table& table : report.sources) {
     sources.push_back(fmt::format("{} ({})", label_of(table), describe_source(table)));
   }
@@ -238,6 +238,7 @@ Grid reports_as_rows(const std::vector<RunReport>& reports) {
   for (const RunReport& report : reports) {
     const SnippetResult& result = report.result;
     std::vector<std::string> labels;
+    labels.reserve(report.sources.size());
     for (const Table& table : report.sources) labels.push_back(label_of(table));
     const bool has_figure = !result.refusal && result.cycles > 0;
     grid.rows.push_back({kernel_name(report), report.uarch,

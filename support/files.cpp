@@ -120,7 +120,7 @@ class Replacement {
 
 }  // namespace
 
-std::string read_file(const fs::path& path, std::size_t limit) {
+std::string read_file(const fs::path& path, std::size_t limit, ZeroBytes zeros) {
   const bool is_stdin = path == "-";
   const std::string name = is_stdin ? "standard input" : in_quotes(path.native());
   const FileDescriptor file(is_stdin ? dup(STDIN_FILENO)
@@ -129,7 +129,7 @@ std::string read_file(const fs::path& path, std::size_t limit) {
     throw_system_error("cannot read " + name, ExitStatus::bad_input);
   }
   std::string text = read_up_to(file.get(), name, limit);
-  if (text.find('\0') != std::string::npos) {
+  if (zeros == ZeroBytes::refused && text.find('\0') != std::string::npos) {
     throw Error(ExitStatus::bad_input,
                 name + " is not UTF-8 text: it holds zero bytes, as UTF-16 and binary files do");
   }

@@ -11,9 +11,12 @@ namespace uopscope {
 
 inline constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 
+enum class ZeroBytes : bool { refused, allowed };
+
 // The file's UTF-8 text, without a byte order mark. More than `limit` bytes are refused.
 [[nodiscard]] std::string read_file(const std::filesystem::path& path,
-                                    std::size_t limit = 256 * mebibyte);
+                                    std::size_t limit = 256 * mebibyte,
+                                    ZeroBytes zeros = ZeroBytes::refused);
 
 // The trimmed first line of a file in /proc or /sys, if it can be read.
 [[nodiscard]] std::optional<std::string> read_first_line(const std::filesystem::path& path);

@@ -116,7 +116,7 @@ class EdgeCosts {
     if (from.is_false_input && (pair == nullptr || from.name != to.name)) return std::nullopt;
     // A store's own figure is a round trip, whose time is counted at the load.
     if (stores && !loads) return only_moves() ? 0 : 1;
-    if (pair != nullptr && (!loads || stores)) return *pair->cycles;
+    if (pair != nullptr && (!loads || stores)) return pair->cycles;
     if (!loads && !from.is_address) return without_load();
     return with_load(to);
   }
@@ -187,35 +187,42 @@ struct ChainValue {
   std::size_t source = 0;  // Value 0 stands for all that were there at the start.
 };
 
+// Every value made so far, and which of them each register and address holds.
+struct ChainState {
+  std::vector<ChainValue> values = std::vector<ChainValue>(1);
+  std::vector<std::size_t> registers = std::vector<std::size_t>(memory_location);
+  std::unordered_map<std::uint64_t, std::size_t> memory;
+
+  [[nodiscard]] ChainValue result_of(const PathStep& step, const ChainOutput& output) const {
+    ChainValue value{.step = &step, .output = &output};
+    for (const ChainEdge& edge : output.edges) {
+      const bool is_load = edge.from.location == memory_location;
+      if (is_load && !memory.contains(step.address)) continue;
+      const std::size_t source = is_load ? memory.at(step.address) : registers[edge.from.location];
+      if (value.edge != nullptr && values[source].ready + edge.cycles <= value.ready) continue;
+      value = {values[source].ready + edge.cycles, &step, &output, &edge, source};
+    }
+    return value;
+  }
+};
+
 std::vector<ChainValue> run_path(const Path& path,
                                  const std::vector<std::vector<ChainOutput>>& rows) {
-  std::vector<ChainValue> values(1);
-  std::vector<std::size_t> registers(memory_location);
-  std::unordered_map<std::uint64_t, std::size_t> memory;
+  ChainState state;
   for (const PathStep& step : path.steps) {
-    const std::size_t first = values.size();
-    for (const ChainOutput& output : rows[step.row]) {
-      ChainValue value{.step = &step, .output = &output};
-      for (const ChainEdge& edge : output.edges) {
-        const bool is_load = edge.from.location == memory_location;
-        if (is_load && !memory.contains(step.address)) continue;
-        const std::size_t source =
-            is_load ? memory.at(step.address) : registers[edge.from.location];
-        if (value.edge != nullptr && values[source].ready + edge.cycles <= value.ready) continue;
-        value = {values[source].ready + edge.cycles, &step, &output, &edge, source};
-      }
-      values.push_back(value);
-    }
-    for (std::size_t i = first; i < values.size(); ++i) {
-      const Location location = values[i].output->to.location;
+    const std::size_t first = state.values.size();
+    for (const ChainOutput& output : rows[step.row])
+      state.values.push_back(state.result_of(step, output));
+    for (std::size_t i = first; i < state.values.size(); ++i) {
+      const Location location = state.values[i].output->to.location;
       if (location != memory_location) {
-        registers[location] = i;
+        state.registers[location] = i;
       } else if (step.address != 0) {
-        memory[step.address] = i;
+        state.memory[step.address] = i;
       }
     }
   }
-  return values;
+  return std::move(state.values);
 }
 
 // For each output, how fast its time grows from the middle of the path on, and its last value.
@@ -272,6 +279,7 @@ CriticalChain chain_behind(const std::vector<ChainValue>& values,
 std::array<CriticalChain, 2> critical_chains_of(const Path& path, const FormCosts& costs,
                                                 bool renames_memory) {
   std::vector<std::vector<ChainOutput>> edges;
+  edges.reserve(path.instructions.size());
   for (const Instruction& instruction : path.instructions) {
     edges.push_back(edges_of(instruction, costs, renames_memory));
   }

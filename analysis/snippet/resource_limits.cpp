@@ -39,6 +39,11 @@ bool fuses_with_branch(const Form& form, const Microarchitecture& uarch) {
   return contains(mnemonics, ' ' + form.mnemonic + ' ');
 }
 
+bool is_microcoded(const Figures& figures) {
+  constexpr double most_decoded_slots = 8;
+  return figures.bottleneck.kind == "microcode" || figures.uops.slots > most_decoded_slots;
+}
+
 // Work of one kind, and the rows that it comes from.
 struct Tally {
   double amount = 0;
@@ -55,6 +60,28 @@ struct RowLoad {
   std::size_t row = 0;
   PortLoad load;
 };
+
+using PortShares = std::array<double, ports_in_unit>;
+
+// Takes a load's `share` off the ports and pours it back, filling the least busy to one level.
+void spread_again(const PortLoad& load, PortShares& share, PortShares& busy) {
+  std::vector<double> levels;
+  for (int port = 0; port < ports_in_unit; ++port) {
+    busy.at(port) -= share.at(port);
+    if ((load.ports >> port & 1U) != 0) levels.push_back(busy.at(port));
+  }
+  std::ranges::sort(levels);
+  double level = INFINITY;
+  double sum = load.cycles;
+  for (std::size_t i = 0; i < levels.size(); ++i) {
+    sum += levels[i];
+    level = std::min(level, sum / static_cast<double>(i + 1));
+  }
+  for (int port = 0; port < ports_in_unit; ++port) {
+    share.at(port) = (load.ports >> port & 1U) != 0 ? std::max(level - busy.at(port), 0.0) : 0;
+    busy.at(port) += share.at(port);
+  }
+}
 
 class ResourceCounter {
  public:
@@ -119,6 +146,8 @@ class ResourceCounter {
     const Entry* entry = entry_for(instruction, *costs_);
     if (instruction.form != nullptr) count_memory(row, *instruction.form);
     const Figures* taken = entry != nullptr ? variant_of(*entry, "taken") : nullptr;
+    if (taken == nullptr && entry != nullptr && instruction.form->category != "COND_BR")
+      taken = &entry->figures;
     const double each_taken = 1.0 / uarch_->core.taken_branches;
     taken_time_.add(
         row,
@@ -134,6 +163,7 @@ class ResourceCounter {
     if (is_fused(row)) return;
     const double slots = slots_of(form, entry->figures);
     slots_.add(row, runs_[row] * slots);
+    if (is_microcoded(entry->figures)) microcode_[form.name] += runs_[row] * slots;
     if (is_idiom(instruction, *costs_) && !contains(form.mnemonic, "cmpeq")) return;
     const double port_cycles = count_ports(row, form, entry->figures);
     count_own_unit(row, *entry, std::max(port_cycles, slots / uarch_->core.dispatch_width));
@@ -177,7 +207,7 @@ class ResourceCounter {
                  : "the floating-point divider";
     }
     OwnUnit& unit = own_units_[name];
-    if (figures.bottleneck.kind == "microcode" && !divides) unit.kind = LimitKind::front_end;
+    if (is_microcoded(figures) && !divides) unit.kind = LimitKind::front_end;
     const Figures* slow = variant_of(entry, "slow values");
     unit.time.add(row, runs_[row] * cycles);
     unit.most_cycles +=
@@ -209,10 +239,18 @@ class ResourceCounter {
 
   void add_memory_limit(const Tally& tally, int each_cycle, std::string_view noun) {
     const double cycles = tally.amount / each_cycle;
-    const bool is_known = std::ranges::any_of(result_.limits, [&](const Limit& limit) {
+    if (cycles <= 0) return;
+    const auto known = std::ranges::find_if(result_.limits, [&](const Limit& limit) {
       return limit.cycles > cycles - 1e-6 && std::ranges::includes(limit.rows, tally.rows);
     });
-    if (cycles <= 0 || is_known) return;
+    if (known != result_.limits.end()) {
+      // The table's own ports say the same, and get a name that says what they are for.
+      if (known->what.starts_with("port") && known->rows == tally.rows &&
+          known->cycles < cycles + 1e-6) {
+        known->what = fmt::format("{} {}", noun, known->what);
+      }
+      return;
+    }
     result_.limits.push_back({.cycles = cycles,
                               .what = fmt::format("{} ports, {} a cycle", noun, each_cycle),
                               .rows = tally.rows});
@@ -232,32 +270,15 @@ class ResourceCounter {
   // Each load in turn is spread again over its ports, towards the less busy, until that settles.
   void add_pressure(const std::string& unit, const std::vector<RowLoad>& loads) {
     constexpr int rounds = 200;
-    using Shares = std::array<double, ports_in_unit>;
     std::map<PortMask, double> totals;
     for (const RowLoad& each : loads) totals[each.load.ports] += each.load.cycles;
-    std::map<PortMask, Shares> shares;
-    Shares busy{};
+    std::map<PortMask, PortShares> shares;
+    PortShares busy{};
     PortMask used = 0;
     for (int round = 0; round < rounds; ++round) {
       for (const auto& [ports, total] : totals) {
         used |= ports;
-        Shares& share = shares[ports];
-        std::vector<double> levels;
-        for (int port = 0; port < ports_in_unit; ++port) {
-          busy.at(port) -= share.at(port);
-          if ((ports >> port & 1U) != 0) levels.push_back(busy.at(port));
-        }
-        std::ranges::sort(levels);
-        double level = INFINITY;
-        double sum = total;
-        for (std::size_t i = 0; i < levels.size(); ++i) {
-          sum += levels[i];
-          level = std::min(level, sum / static_cast<double>(i + 1));
-        }
-        for (int port = 0; port < ports_in_unit; ++port) {
-          share.at(port) = (ports >> port & 1U) != 0 ? std::max(level - busy.at(port), 0.0) : 0;
-          busy.at(port) += share.at(port);
-        }
+        spread_again({ports, total}, shares[ports], busy);
       }
     }
     PortPressure& pressure = result_.pressure;
@@ -274,6 +295,7 @@ class ResourceCounter {
 
   void add_unit(const std::string& unit, const std::vector<RowLoad>& loads) {
     std::vector<PortLoad> plain;
+    plain.reserve(loads.size());
     for (const RowLoad& each : loads) plain.push_back(each.load);
     const PortLoad busiest = busiest_ports(plain);
     const PortSet ports{unit, static_cast<std::uint16_t>(busiest.ports)};
@@ -295,6 +317,11 @@ class ResourceCounter {
          .cycles = slots_.amount / width,
          .what = fmt::format("dispatch, {:.4g} {} at {} a cycle", slots_.amount,
                              std::abs(slots_.amount - 1) < 1e-6 ? "slot" : "slots", width)});
+    // Microcode holds the front end for a time, which only looks like a number of slots.
+    for (const auto& [form, slots] : microcode_) {
+      if (slots > slots_.amount / 2)
+        result_.limits.back().what = fmt::format("the microcode of `{}`", form);
+    }
     if (taken_time_.amount <= 0) return;
     result_.limits.push_back({.kind = LimitKind::front_end,
                               .cycles = taken_time_.amount,
@@ -310,6 +337,7 @@ class ResourceCounter {
   std::vector<double> taken_;
   bool closes_port_1_;
   Tally slots_;
+  std::map<std::string, double> microcode_;  // Slots, by form.
   Tally taken_time_;
   Tally all_loads_;
   Tally vector_loads_;
@@ -339,6 +367,10 @@ void add_chain_limits(const std::array<CriticalChain, 2>& chains, std::vector<Li
     if (chain.has_store || chain.has_load)
       what += chain.has_store ? " through memory" : " through the load";
     limits.push_back({LimitKind::dependency, chain.cycles, std::move(what), chain.rows});
+    // Forwarding a store takes longer where the core guesses wrongly which store a load needs.
+    constexpr double slowest_forwarding = 1.5;
+    if (chain.has_store && !chain.link)
+      limits.back().most_cycles = chain.cycles * slowest_forwarding;
   };
   add(chains[1], "a shorter chain");
   add(chains[0], "the chain");

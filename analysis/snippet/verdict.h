@@ -20,7 +20,7 @@ struct Limit {
   std::string what;  // "ports FP01", "the chain through the load"
   std::vector<std::size_t> rows;
   std::optional<PortSet> ports;
-  // With the slowest operand values, where the time depends on them.
+  // Where the time varies, as with the values that are divided: the most that it may be.
   std::optional<double> most_cycles;
   // What perturbing the code showed, as a sentence.
   std::string evidence;

@@ -53,6 +53,7 @@ std::string registers_sentence(const Subject& subject, const Staging& staging) {
     names[role].push_back(std::move(name));
   }
   std::vector<std::string> groups;
+  groups.reserve(names.size());
   for (const auto& [role, its_names] : names) {
     groups.push_back(fmt::format("{} {}", name_of(role), join(its_names, ", ")));
   }
@@ -146,6 +147,13 @@ std::vector<std::string> assumptions_of(const Subject& subject, const Staging& s
                     : "",
       memory_sentence(subject, staging, options), storage_sentence(subject),
       method_sentence(subject, staging, options)};
+  const DataFlow& flow = subject.flow;
+  if (flow.small_counts.contains(rcx.index) && flow.ends.contains(rcx.index) &&
+      flow.ends.at(rcx.index) == Linear{}) {
+    sentences.emplace_back(
+        "A repeated string instruction leaves rcx at 0, so later iterations move nothing. Set rcx "
+        "in the code itself.");
+  }
   std::erase(sentences, "");
   return sentences;
 }

@@ -26,6 +26,25 @@ const Blocker* blocker_for(const PortMap& map, const PortSet& ports) {
   return nullptr;
 }
 
+// Such a loop can settle at several speeds, and which one depends on how it is called.
+void note_crowded_memory_ports(const Subject& subject, const std::vector<Limit>& limits,
+                               double cycles, SnippetResult& result) {
+  const double bound = std::ranges::max(limits, {}, &Limit::cycles).cycles;
+  const auto touches_memory = [&](std::size_t row) {
+    return address_parts_of(subject.statement(row)).has_value();
+  };
+  const bool is_crowded = std::ranges::any_of(limits, [&](const Limit& limit) {
+    return limit.kind == LimitKind::ports && limit.cycles >= 0.95 * bound &&
+           std::ranges::all_of(limit.rows, touches_memory);
+  });
+  if (!subject.region.is_loop || !is_crowded || cycles < 1.1 * bound || cycles > 1.7 * bound)
+    return;
+  result.notes.push_back(
+      fmt::format("Its loads and stores nearly fill their ports, so in a program it may settle at "
+                  "another speed, down to {:.2f} cycles.",
+                  bound));
+}
+
 class OverloadExperiment {
  public:
   OverloadExperiment(Sampler& sampler, const Subject& subject, const Staging& staging,
@@ -57,6 +76,7 @@ class OverloadExperiment {
 
   void correct(std::vector<Limit>& limits) {
     std::vector<Trial*> trials;
+    trials.reserve(tests_.size());
     for (Test& test : tests_) trials.push_back(&test.trial.trial());
     sampler_->measure(trials);
     std::erase_if(tests_, [](const Test& test) { return !test.trial.cycles(); });
@@ -110,7 +130,7 @@ class OverloadExperiment {
         limits, [&](const Limit& limit) { return limit.cycles >= explaining_share * cycles_; });
   }
 
-  void stretch_to_slow_values(std::vector<Limit>& limits) const {
+  static void stretch_to_slow_values(std::vector<Limit>& limits) {
     for (Limit& limit : limits)
       limit.cycles = std::max(limit.cycles, limit.most_cycles.value_or(0));
   }
@@ -154,9 +174,8 @@ FormCosts HostCosts::of(std::span<const Form* const> forms) {
   for (const Form* form : forms) {
     if (entries_.emplace(form->name, std::nullopt).second) wanted.push_back(form);
   }
-  for (Entry& entry : measure_forms(*sampler_, wanted, {.port_map = port_map()}).table.forms) {
-    entries_[entry.form] = entry;
-  }
+  const Measurements measured = measure_forms(*sampler_, wanted, {.port_map = port_map()});
+  for (const Entry& entry : measured.table.forms) entries_[entry.form] = entry;
   FormCosts costs;
   for (const auto& [name, entry] : entries_) {
     if (entry) costs[name] = &*entry;
@@ -178,6 +197,8 @@ Verdict core_verdict_of(Sampler& sampler, HostCosts& host_costs, const Subject& 
   }
   std::vector<Limit>& limits = resources.limits;
   add_chain_limits(chains, limits);
+
+  note_crowded_memory_ports(subject, limits, cycles, result);
 
   OverloadExperiment experiment(sampler, subject, staging, base, cycles);
   experiment.lengthen(limits.back(), chains[0]);

@@ -50,7 +50,7 @@ void mark_taken(const Subject& subject, Path& path, std::size_t next_row) {
     const std::size_t after = subject.rows[step.row] + 1;
     const Flow flow = subject.statement(step.row).flow;
     const bool falls = next == after || (!subject.region.is_loop && after == subject.region.end);
-    step.is_taken = flow != Flow::next && !(flow == Flow::branch && falls);
+    step.is_taken = flow == Flow::branch ? !falls : flow != Flow::next;
   }
 }
 

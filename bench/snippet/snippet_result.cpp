@@ -13,10 +13,16 @@ SnippetResult result_for(const Subject& subject) {
   }
   result.notes = subject.program->notes;
   const Program& program = *subject.program;
-  const std::size_t shown = subject.rows.size() + 1;
-  if (!subject.region.is_loop && program.marked.empty() && shown < program.code.end) {
-    result.notes.emplace_back(
-        "Code that cannot be reached from the first instruction is left out.");
+  if (subject.region.is_loop || !program.marked.empty()) return result;
+  for (std::size_t index = 0; index < program.code.end; ++index) {
+    // Padding has no text of its own.
+    const Statement& statement = program.statements[index];
+    if (subject.row_of.contains(index) || index == subject.region.end || statement.text.empty())
+      continue;
+    result.notes.push_back(statement.cited() +
+                           " cannot be reached from the first instruction, so it and any other "
+                           "such code is left out.");
+    break;
   }
   return result;
 }

@@ -273,16 +273,16 @@ class Stager {
 
   [[nodiscard]] Error endless(std::int64_t iterations) const {
     const auto& exits = subject_->flow.exits;
-    const std::string cause =
-        !is_loop() ? "a function that it calls runs too long"
-        : exits.empty()
-            ? "the loop has no exit"
-            : "nothing made " + subject_->program->statements[exits.back().statement].cited() +
-                  " leave";
+    std::string cause =
+        is_loop() ? "the loop has no exit" : "a function that it calls runs too long";
+    if (is_loop() && !exits.empty()) {
+      cause = fmt::format("nothing made {} leave",
+                          subject_->program->statements[exits.back().statement].cited());
+    }
     return {ExitStatus::failed,
-            fmt::format("the code did not finish, and was stopped at the time limit after {} "
-                        "iterations: {}",
-                        iterations, cause)};
+            fmt::format(
+                "the code did not finish, and was stopped at the limit, after {} iterations: {}",
+                iterations, cause)};
   }
 
   Outcome run(const Scenario& scenario, std::int64_t iterations, Trace& trace) {

@@ -78,7 +78,9 @@ void read_log(const Subject& subject, std::span<const std::uint64_t> log, Trace&
 }  // namespace
 
 Error error_of(const Fault& fault, const SnippetKernel& kernel, const Subject& subject) {
-  const CodeMark mark = kernel.mark_at(fault.offset);
+  // A breakpoint is reported after its instruction.
+  const bool is_after = fault.offset && fault.cause.starts_with("SIGTRAP");
+  const CodeMark mark = kernel.mark_at(is_after ? *fault.offset - 1 : fault.offset);
   if (!mark.statement) return {ExitStatus::failed, "the code stopped: " + fault.cause};
   const Statement& statement = subject.program->statements[*mark.statement];
   if (!mark.is_exit_trap) {

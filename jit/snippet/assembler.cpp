@@ -219,10 +219,6 @@ Program assemble_program(std::string_view text, std::string_view init) {
     throw Error(ExitStatus::bad_input, fmt::format("the code is over {} MiB, which is the limit",
                                                    max_source_bytes >> 20U));
   }
-  if (text.find('\0') != std::string_view::npos) {
-    throw Error(ExitStatus::bad_input,
-                "that is not assembly text. Compile with -S, or give bytes with --hex.");
-  }
   SourceText source = read_source(text);
   const SourceText init_source = read_source(init);
   AssemblerInput input(source, init_source);

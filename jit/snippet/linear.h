@@ -32,9 +32,8 @@ struct Linear {
   [[nodiscard]] Linear plus(const Linear& other, std::int64_t factor = 1) const {
     Linear sum{terms, wrapping_add(constant, other.constant, factor)};
     for (const auto& [symbol, count] : other.terms) {
-      if ((sum.terms[symbol] = wrapping_add(times(symbol), count, factor)) == 0) {
-        sum.terms.erase(symbol);
-      }
+      sum.terms[symbol] = wrapping_add(times(symbol), count, factor);
+      if (sum.terms[symbol] == 0) sum.terms.erase(symbol);
     }
     return sum;
   }

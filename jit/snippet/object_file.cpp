@@ -55,7 +55,8 @@ class ObjectLinker {
   template <typename Record>
   [[nodiscard]] Record read(std::size_t offset) const {
     Record record{};
-    std::memcpy(&record, slice(offset, sizeof record).data(), sizeof record);
+    const std::string_view bytes = slice(offset, sizeof record);
+    std::memcpy(&record, bytes.data(), bytes.size());
     return record;
   }
 

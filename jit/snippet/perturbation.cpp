@@ -26,7 +26,8 @@ const Form& vector_link_form(Register reg, const Form& producer) {
     return form_named(is_integer ? "por xmm, xmm" : "orps xmm, xmm");
   }
   const bool needs_evex = reg.kind == RegisterClass::zmm || reg.index >= 16;
-  const std::string_view mnemonic = needs_evex ? "vpord" : is_integer ? "vpor" : "vorps";
+  std::string_view mnemonic = is_integer ? "vpor" : "vorps";
+  if (needs_evex) mnemonic = "vpord";
   return form_named(fmt::format("{0} {1}, {1}, {1}", mnemonic, kind));
 }
 

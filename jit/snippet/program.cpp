@@ -91,7 +91,7 @@ Statement decode_statement(std::span<const std::uint8_t> code, std::uint32_t add
         address + whole.length + (is_direct ? immediate.value.s : whole.raw.disp.value));
   }
   if ((statement.flow == Flow::jump || statement.flow == Flow::call) && !is_direct) {
-    statement.refusal = "is indirect, so where it goes is unknown";
+    statement.refusal = "is indirect and could go anywhere";
     statement.relative_target = 0;
   }
   return statement;

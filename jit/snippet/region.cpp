@@ -167,8 +167,16 @@ std::string name_of_loop(const Program& program, const Region& loop) {
   std::string label = fmt::format("line {}", program.statements[loop.body.front()].line);
   if (program.statements[loop.body.front()].line == 0) label = "loop";
   for (const std::size_t index : loop.body) {
-    if (program.statements[index].labels.empty()) continue;
-    label = program.statements[index].labels.back();
+    const std::vector<std::string>& labels = program.statements[index].labels;
+    if (labels.empty()) continue;
+    // Debugging information adds labels that nothing jumps to.
+    const auto used = std::ranges::find_if(labels, [&](const std::string& each) {
+      return std::ranges::any_of(loop.body, [&](std::size_t jump) {
+        return program.statements[jump].target == index &&
+               program.statements[jump].text.ends_with(each);
+      });
+    });
+    label = used != labels.end() ? *used : labels.back();
     break;
   }
   for (std::size_t i = loop.body.front() + 1; i-- > 0 && is_local_label(label);) {
@@ -272,6 +280,9 @@ void check_runnable(const Program& program, const Region& region) {
     throw Error(ExitStatus::bad_input,
                 fmt::format("an iteration has over {} instructions, which is the limit",
                             max_region_instructions));
+  }
+  if (region.body.size() == 1 && program.statements[region.header].flow == Flow::ret) {
+    throw Error(ExitStatus::bad_input, "the code returns at once, so there is nothing to measure");
   }
   for (const Nodes* nodes : {&region.body, &region.callees}) {
     for (const std::size_t index : *nodes) {

@@ -182,6 +182,15 @@ class RoleAssigner {
     return std::nullopt;
   }
 
+  [[nodiscard]] std::optional<SymbolId> best_bound_in(const Linear& tested) const {
+    std::optional<SymbolId> best;
+    for (const SymbolId id : std::views::keys(tested.terms)) {
+      const auto rank = rank_as_bound(id);
+      if (rank && (!best || *rank <= *rank_as_bound(*best))) best = id;
+    }
+    return best;
+  }
+
   void count_exit(std::size_t exit, bool must_be_exact) {
     const Linear tested = flat(flow_->exits[exit].tested);
     const auto steps = [&](SymbolId id) { return must_be_exact ? is_induction(id) : creeps(id); };
@@ -192,11 +201,7 @@ class RoleAssigner {
         std::ranges::count(result_.counted_exits, exit, &CountedExit::exit) > 0) {
       return;
     }
-    std::optional<SymbolId> best;
-    for (const SymbolId id : ids) {
-      const auto rank = rank_as_bound(id);
-      if (rank && (!best || *rank <= *rank_as_bound(*best))) best = id;
-    }
+    const std::optional<SymbolId> best = best_bound_in(tested);
     if (!best) return;
     if (is_free(*best)) {
       result_.roles[*best] = flow_->is_invariant(*best) ? Role::bound : Role::counter;
@@ -210,13 +215,17 @@ class RoleAssigner {
     }
     result_.counted_exits.push_back({exit, *best});
     result_.has_exact_count = result_.has_exact_count && must_be_exact;
-    for (const SymbolId id : ids) {
-      if (is_free(id)) result_.roles[id] = Role::index;
-      for (const auto& term : increment_of(id).value_or(Linear{}).terms) {
-        if (!is_free(term.first) || !flow_->is_invariant(term.first)) continue;
-        result_.roles[term.first] = Role::stride;
-        result_.strides[term.first] = 1;
-      }
+    for (const SymbolId id : ids) mark_as_counting(id);
+  }
+
+  // It starts at 0 and steps by 1, unless it has a role already.
+  void mark_as_counting(SymbolId id) {
+    if (is_free(id)) result_.roles[id] = Role::index;
+    const Linear increment = increment_of(id).value_or(Linear{});
+    for (const auto& term : increment.terms) {
+      if (!is_free(term.first) || !flow_->is_invariant(term.first)) continue;
+      result_.roles[term.first] = Role::stride;
+      result_.strides[term.first] = 1;
     }
   }
 
@@ -235,6 +244,7 @@ class RoleAssigner {
 
   void mark_small_values() {
     std::vector<Linear> addresses;
+    addresses.reserve(flow_->accesses.size());
     for (const Access& access : flow_->accesses) addresses.push_back(access.address);
     const std::set<SymbolId> sources = wide_sources(addresses);
     for (const SymbolId id : sources) {
@@ -249,6 +259,7 @@ class RoleAssigner {
   void mark_keys() {
     const auto sources_of_tests = [&](const std::vector<BranchTest>& tests) {
       std::vector<Linear> tested;
+      tested.reserve(tests.size());
       for (const BranchTest& test : tests) tested.push_back(test.tested);
       return flow_->sources_of(tested);
     };

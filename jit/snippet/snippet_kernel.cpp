@@ -231,9 +231,9 @@ class SnippetEmitter {
 
   void move_vector(x86::Assembler& a, SymbolId symbol, x86::Mem memory, bool is_load) const {
     const auto number = static_cast<std::uint32_t>(symbol - first_vector_symbol);
-    const x86::Vec reg = flow_->widest_vector == RegisterClass::zmm   ? x86::Vec(x86::zmm(number))
-                         : flow_->widest_vector == RegisterClass::ymm ? x86::Vec(x86::ymm(number))
-                                                                      : x86::Vec(x86::xmm(number));
+    x86::Vec reg = x86::xmm(number);
+    if (flow_->widest_vector == RegisterClass::ymm) reg = x86::ymm(number);
+    if (flow_->widest_vector == RegisterClass::zmm) reg = x86::zmm(number);
     memory.setSize(reg.size());
     const auto move = flow_->uses_vex ? x86::Inst::kIdVmovups : x86::Inst::kIdMovups;
     if (is_load) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <utility>
 
 #include "support/error.h"
@@ -41,6 +42,9 @@ constexpr auto section_directives =
 constexpr auto ignored_sections =
     std::to_array<std::string_view>({"debug", ".note", ".eh_frame", ".gcc_except_table"});
 
+// Web pages indent with it.
+constexpr std::string_view no_break_space = "\xc2\xa0";
+
 bool is_symbol_character(char c) {
   return is_letter(c) || is_digit(c) || c == '_' || c == '.' || c == '$';
 }
@@ -73,6 +77,32 @@ bool has_att_marks(const SourceStatement& statement) {
   return false;
 }
 
+// NASM's spellings, which GNU as would misread in silence: `qword [rax]` as `[rax + 8]`, and `st1`
+// as a variable.
+std::string in_gnu_spelling(std::string_view text) {
+  static const std::map<std::string, std::string_view, std::less<>> sizes{
+      {"byte", "byte"},       {"word", "word"},       {"dword", "dword"},    {"qword", "qword"},
+      {"tword", "tbyte"},     {"oword", "xmmword"},   {"yword", "ymmword"},  {"zword", "zmmword"},
+      {"xmmword", "xmmword"}, {"ymmword", "ymmword"}, {"zmmword", "zmmword"}};
+  std::string spelt;
+  while (!text.empty()) {
+    const auto length = static_cast<std::size_t>(
+        std::ranges::find_if_not(text, is_symbol_character) - text.begin());
+    const std::string_view word = text.substr(0, std::max<std::size_t>(length, 1));
+    const std::string lower = to_lower(word);
+    text.remove_prefix(word.size());
+    if (sizes.contains(lower) && trim(text).starts_with('[')) {
+      spelt.append(sizes.at(lower)).append(" ptr");
+    } else if (lower.size() == 3 && lower.starts_with("st") && is_digit(lower[2]) &&
+               (spelt.starts_with('f') || spelt.starts_with('F'))) {
+      spelt += fmt::format("st({})", lower[2]);
+    } else {
+      spelt += word;
+    }
+  }
+  return spelt;
+}
+
 class SourceReader {
  public:
   void read_line(std::string_view line) {
@@ -90,6 +120,9 @@ class SourceReader {
         add(statement, follows_semicolon);
         read_marker(rest);
         return;
+      } else if (rest.starts_with(no_break_space)) {
+        statement += ' ';
+        at += no_break_space.size();
       } else if (rest.starts_with(';')) {
         add(std::exchange(statement, {}), std::exchange(follows_semicolon, true));
         if (read_marker(rest)) return;
@@ -150,6 +183,11 @@ class SourceReader {
   }
 
   void add(std::string_view text, bool follows_semicolon) {
+    if (text.find('\0') != std::string_view::npos) {
+      throw Error(ExitStatus::bad_input,
+                  "that is not UTF-8 assembly text: it holds zero bytes, as UTF-16 and binary "
+                  "files do. Compile with -S, or give bytes with --hex.");
+    }
     text = trim(text);
     SourceStatement statement{.line = line_, .follows_semicolon = follows_semicolon};
     // Compiler Explorer demangles labels: `sum(int const*, int):`.
@@ -162,7 +200,8 @@ class SourceReader {
       text = trim(text.substr(length));
     }
     if (text.starts_with('.') && !read_directive(text)) text = {};
-    statement.text = contains(text, "\"") ? std::string(text) : join(split_words(text), " ");
+    statement.text =
+        contains(text, "\"") ? std::string(text) : in_gnu_spelling(join(split_words(text), " "));
     if (!in_ignored_section_ && !(statement.labels.empty() && text.empty())) {
       source_.statements.push_back(std::move(statement));
     }

@@ -98,7 +98,7 @@ class SymbolicStepper::Step {
     for (const ZydisDecodedOperand& operand : decoding_.operands()) read_operand(operand);
     const ZydisAccessedFlags* flags = whole().cpu_flags;
     const bool reads_flags = flags != nullptr && (flags->tested & arithmetic_flags) != 0;
-    Linear tested = reads_flags ? read_variable(flags_symbol) : Linear{};
+    const Linear tested = reads_flags ? read_variable(flags_symbol) : Linear{};
     if (reads_flags) inputs_.push_back(stepper_->opaque({tested}, 1));
     note_small_values();
 
