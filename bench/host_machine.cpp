@@ -155,48 +155,55 @@ std::size_t HostMachine::post(std::span<const Job> jobs) {
   return mailbox.job_count;
 }
 
+bool HostMachine::worker_finishes() {
+  if (worker_ == 0) start_worker();
+  char token = 0;
+  return TEMP_FAILURE_RETRY(send(socket_.get(), &token, 1, MSG_NOSIGNAL)) == 1 &&
+         TEMP_FAILURE_RETRY(read(socket_.get(), &token, 1)) == 1;
+}
+
+Fault HostMachine::fault_of_dead_worker(const Kernel& kernel) {
+  WorkerMailbox& mailbox = *mailbox_;
+  const int status = stop_worker();
+  if (mailbox.start_error != 0) {
+    errno = mailbox.start_error;
+    throw_system_error("the worker process cannot set up its memory or counters",
+                       ExitStatus::unsupported);
+  }
+  const int signal = std::exchange(mailbox.signal, 0);
+  // Killed from outside, the worker says nothing about its kernel.
+  if (signal == 0 && WIFSIGNALED(status) && WTERMSIG(status) != SIGSEGV) {
+    throw Error(ExitStatus::failed,
+                "the worker process was ended by " + cause_of_signal(WTERMSIG(status)));
+  }
+  Fault fault{cause_of_signal(signal != 0 ? signal : SIGSEGV)};
+  const std::int64_t offset =
+      std::exchange(mailbox.signal_offset, -1) - mailbox.orders.at(mailbox.current_job).entry;
+  if (offset >= 0 && offset < std::ssize(kernel.code)) fault.offset = offset;
+  return fault;
+}
+
+JobResult HostMachine::result_of(const WorkerMailbox::Order& order) const {
+  const WorkerMailbox& mailbox = *mailbox_;
+  const auto samples = std::span(mailbox.samples).subspan(order.first_sample, order.sample_count);
+  JobResult result{.samples = {samples.begin(), samples.end()}, .trips = order.trips};
+  if (order.traces) result.log.assign(mailbox.log.begin(), mailbox.log.begin() + mailbox.log_words);
+  if (!setup_.counters || !order.count_events) return result;
+  std::size_t event = 0;
+  for (const std::string& name : setup_.counters->event_names()) {
+    const double count = order.counts.at(event++);
+    if (!std::isnan(count)) result.counts[name] = count;
+  }
+  return result;
+}
+
 void HostMachine::run_posted(std::span<const Job> jobs, std::span<JobResult> results) {
   WorkerMailbox& mailbox = *mailbox_;
-  while (mailbox.current_job < mailbox.job_count) {
-    if (worker_ == 0) start_worker();
-    char token = 0;
-    if (TEMP_FAILURE_RETRY(send(socket_.get(), &token, 1, MSG_NOSIGNAL)) == 1 &&
-        TEMP_FAILURE_RETRY(read(socket_.get(), &token, 1)) == 1) {
-      break;
-    }
-    const int status = stop_worker();
-    if (mailbox.start_error != 0) {
-      errno = mailbox.start_error;
-      throw_system_error("the worker process cannot set up its memory or counters",
-                         ExitStatus::unsupported);
-    }
-    const int signal = std::exchange(mailbox.signal, 0);
-    // Killed from outside, the worker says nothing about its kernel.
-    if (signal == 0 && WIFSIGNALED(status) && WTERMSIG(status) != SIGSEGV) {
-      throw Error(ExitStatus::failed,
-                  "the worker process was ended by " + cause_of_signal(WTERMSIG(status)));
-    }
-    const std::size_t job = mailbox.current_job++;
-    Fault& fault =
-        results[job].fault.emplace(Fault{cause_of_signal(signal != 0 ? signal : SIGSEGV)});
-    const std::int64_t offset =
-        std::exchange(mailbox.signal_offset, -1) - mailbox.orders.at(job).entry;
-    if (offset >= 0 && offset < std::ssize(jobs[job].kernel->code)) fault.offset = offset;
+  for (; mailbox.current_job < mailbox.job_count && !worker_finishes(); ++mailbox.current_job) {
+    results[mailbox.current_job].fault = fault_of_dead_worker(*jobs[mailbox.current_job].kernel);
   }
   for (std::size_t job = 0; job < jobs.size(); ++job) {
-    if (results[job].fault) continue;
-    const WorkerMailbox::Order& order = mailbox.orders.at(job);
-    const auto samples = std::span(mailbox.samples).subspan(order.first_sample, order.sample_count);
-    results[job] = {.samples = {samples.begin(), samples.end()}, .trips = order.trips};
-    if (order.traces) {
-      results[job].log.assign(mailbox.log.begin(), mailbox.log.begin() + mailbox.log_words);
-    }
-    if (!setup_.counters || !order.count_events) continue;
-    std::size_t event = 0;
-    for (const std::string& name : setup_.counters->event_names()) {
-      if (const double count = order.counts.at(event++); !std::isnan(count))
-        results[job].counts[name] = count;
-    }
+    if (!results[job].fault) results[job] = result_of(mailbox.orders.at(job));
   }
 }
 

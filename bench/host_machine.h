@@ -37,6 +37,10 @@ class HostMachine final : public Machine {
   // Returns how many of the jobs fitted.
   std::size_t post(std::span<const Job> jobs);
   void run_posted(std::span<const Job> jobs, std::span<JobResult> results);
+  // Has the worker run the posted jobs from the current one on; false if it died.
+  bool worker_finishes();
+  Fault fault_of_dead_worker(const Kernel& kernel);
+  [[nodiscard]] JobResult result_of(const WorkerMailbox::Order& order) const;
   void start_worker();
   // Returns the worker's wait status.
   int stop_worker();

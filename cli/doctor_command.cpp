@@ -31,6 +31,19 @@ struct Findings {
   }
 };
 
+std::string_view meaning_of_contention(double share) {
+  if (share < 0.1) return "quiet";
+  return share < 0.8 ? "those are dropped, so measuring takes longer"
+                     : "figures may be marked unstable; try another --cpu";
+}
+
+std::string counters_in_words(const CounterStatus& counters) {
+  if (!counters.usable)
+    return fmt::format("none: {}. To get them: {}", counters.reason, counters.remedy);
+  return counters.has_uop_events ? "cycles and uop events"
+                                 : "cycles, but no uop events are known for this core";
+}
+
 void add_identity(Findings& findings, const HostSession& session) {
   const CpuIdentity& cpu = session.cpu();
   const int number = session.machine().cpu_number();
@@ -79,19 +92,13 @@ void add_condition(Findings& findings, const CoreCondition& condition) {
   const double share = condition.contended_share;
   findings.add("contention",
                fmt::format("another thread shared the core in {:.0f}% of samples: {}", 100 * share,
-                           share < 0.1   ? "quiet"
-                           : share < 0.8 ? "those are dropped, so measuring takes longer"
-                                         : "figures may be marked unstable; try another --cpu"),
+                           meaning_of_contention(share)),
                {{"contended_share", json_figure(share)}});
 }
 
 void add_abilities(Findings& findings, const HostSession& session) {
   const CounterStatus counters = check_counters();
-  findings.add("counters",
-               !counters.usable
-                   ? fmt::format("none: {}. To get them: {}", counters.reason, counters.remedy)
-               : counters.has_uop_events ? "cycles and uop events"
-                                         : "cycles, but no uop events are known for this core",
+  findings.add("counters", counters_in_words(counters),
                {{"counters", counters.usable}, {"uop_events", counters.has_uop_events}});
   const bool counts_uops = session.machine().has_counters() && counters.has_uop_events;
   findings.add("measures",

@@ -115,9 +115,8 @@ void correct_description(Form& form) {
 
 std::string_view encoding_word(const Form& form, const std::vector<Form>& siblings) {
   const auto has_sibling = [&](auto predicate) { return std::ranges::any_of(siblings, predicate); };
-  // Assemblers choose the older encoding, which is EVEX only for VNNI.
-  const bool evex_is_older = has_sibling([](const Form& f) { return f.extension == "AVX_VNNI"; });
-  if (evex_is_older) return form.encoding == Encoding::vex ? "{vex} " : "";
+  // Assemblers choose the older encoding, which for VNNI is EVEX.
+  if (form.extension == "AVX_VNNI") return "{vex} ";
   const bool evex_is_evident =
       form.masking != Masking::none || std::ranges::any_of(form.operands, [](const Operand& o) {
         return o.register_class == RegisterClass::zmm;

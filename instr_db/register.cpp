@@ -58,6 +58,11 @@ bool overlap(Register a, Register b) {
          (file == RegisterFile::other ? a.kind == b.kind : file == file_of(b.kind));
 }
 
+RegisterClass vector_class_holding(int bits) {
+  if (bits <= 128) return RegisterClass::xmm;
+  return bits <= 256 ? RegisterClass::ymm : RegisterClass::zmm;
+}
+
 std::string_view name_of(RegisterClass kind) {
   return facts_of(kind).name;
 }

@@ -52,6 +52,8 @@ inline constexpr Register rdi{RegisterClass::r64, 7};
 [[nodiscard]] bool overlap(Register a, Register b);
 // How many registers the class has.
 [[nodiscard]] int register_count(RegisterClass kind);
+// xmm up to 128 bits, then ymm and zmm.
+[[nodiscard]] RegisterClass vector_class_holding(int bits);
 // As forms spell it: "r64", "xmm".
 [[nodiscard]] std::string_view name_of(RegisterClass kind);
 // The reverse; `none` for any other word.

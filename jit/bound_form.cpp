@@ -27,6 +27,54 @@ void place_memory(PlanBuilder& builder, BoundForm& bound) {
   }
 }
 
+class InputBinder {
+ public:
+  InputBinder(PlanBuilder& builder, BoundForm& bound) : builder_(&builder), bound_(&bound) {}
+
+  void bind_immediate(std::size_t i) {
+    const OperandValue& value = bound_->values[i];
+    if (value.required) argument(i).value = static_cast<std::int64_t>(value.pattern[0]);
+  }
+
+  void bind_register(std::size_t i) {
+    const Pattern& value = bound_->values[i].pattern;
+    if (operand(i).register_class == RegisterClass::st) {
+      if (!operand(i).fixed.exists()) argument(i).reg = st1;
+    } else if (operand(i).fixed.exists()) {
+      if (operand(i).fixed != rsp) builder_->initialise(operand(i).fixed, value);
+    } else if (!operand(i).written) {
+      argument(i).reg = source(operand(i).register_class, value);
+    }
+  }
+
+  void bind_base(std::size_t i) {
+    if (!operand(i).address.base) return;
+    argument(i).reg =
+        source(RegisterClass::r64, {operand(i).is_memory() ? bound_->addresses[i] : 1});
+  }
+
+  void bind_index(std::size_t i) {
+    const RegisterClass kind = operand(i).address.index;
+    if (kind == RegisterClass::none) return;
+    argument(i).index =
+        source(kind, operand(i).is_memory() ? vector_index_value(operand(i)) : Pattern{1});
+  }
+
+ private:
+  [[nodiscard]] const Operand& operand(std::size_t i) const { return bound_->form().operands[i]; }
+  Argument& argument(std::size_t i) { return bound_->instruction.arguments.at(i); }
+
+  // Two sources in one register could be an idiom, so each gets its own copy.
+  Register source(RegisterClass kind, const Pattern& value) {
+    const int copy = copies_.at(static_cast<std::size_t>(file_of(kind)))++;
+    return builder_->constant(kind, value, copy, has_high_byte_operand(bound_->form()));
+  }
+
+  PlanBuilder* builder_;
+  BoundForm* bound_;
+  std::array<int, static_cast<std::size_t>(RegisterFile::other) + 1> copies_{};
+};
+
 }  // namespace
 
 bool is_chosen_register(const Operand& operand) {
@@ -58,39 +106,17 @@ BoundForm bind_inputs(PlanBuilder& builder, const Form& form, Values values,
     bound.values.push_back(value_of(form, operand, values));
   place_memory(builder, bound);
 
-  const bool high_byte = has_high_byte_operand(form);
-  // Two sources in one register could be an idiom, so each gets its own copy.
-  std::array<int, static_cast<std::size_t>(RegisterFile::other) + 1> copies{};
-  const auto source = [&](RegisterClass kind, const Pattern& value) {
-    return builder.constant(kind, value, copies.at(static_cast<std::size_t>(file_of(kind)))++,
-                            high_byte);
-  };
+  InputBinder binder(builder, bound);
   for (std::size_t i = 0; i < count; ++i) {
+    const bool is_unbound = unbound && unbound->operand == i;
     const Operand& operand = form.operands[i];
-    const OperandValue& value = bound.values[i];
-    Argument& argument = bound.instruction.arguments.at(i);
-    const bool bind_register = !unbound || unbound->operand != i || unbound->is_index;
-    const bool bind_index = !unbound || unbound->operand != i || !unbound->is_index;
-    if (operand.kind == OperandKind::immediate) {
-      if (value.required && operand.bits != 0)
-        argument.value = static_cast<std::int64_t>(value.pattern[0]);
-    } else if (operand.register_class == RegisterClass::st) {
-      if (!operand.fixed.exists()) argument.reg = st1;
-    } else if (operand.is_register() && operand.fixed.exists()) {
-      if (operand.fixed != rsp) builder.initialise(operand.fixed, value.pattern);
-    } else if (operand.is_register()) {
-      if (!operand.written && bind_register)
-        argument.reg = source(operand.register_class, value.pattern);
-    } else if (operand.kind != OperandKind::relative && !operand.implicit) {
-      if (operand.address.base && bind_register) {
-        const std::uint32_t base = operand.is_memory() ? bound.addresses[i] : 1;
-        argument.reg = source(RegisterClass::r64, {base});
-      }
-      if (operand.address.index != RegisterClass::none && bind_index) {
-        argument.index = source(operand.address.index,
-                                operand.is_memory() ? vector_index_value(operand) : Pattern{1});
-      }
-    }
+    if (operand.kind == OperandKind::immediate) binder.bind_immediate(i);
+    if (operand.is_register() && (!is_unbound || !is_chosen_register(operand)))
+      binder.bind_register(i);
+    if (operand.implicit || (!operand.is_memory() && operand.kind != OperandKind::address))
+      continue;
+    if (!is_unbound || unbound->is_index) binder.bind_base(i);
+    if (!is_unbound || !unbound->is_index) binder.bind_index(i);
   }
   builder.prepare({&form, {Argument{.value = count == 0 ? 0 : bound.addresses[0]}}});
   return bound;

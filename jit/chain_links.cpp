@@ -180,9 +180,7 @@ Instruction ChainLinks::memory_move(Register reg, const Operand& memory, const A
   if (is_gpr && !is_store && memory.bits < 32) {
     return builder_->make("movzx r32, " + place, {{reg.as(RegisterClass::r32)}, address});
   }
-  const std::string_view vector_name = memory.bits == 512   ? "zmm"
-                                       : memory.bits == 256 ? "ymm"
-                                                            : "xmm";
+  const std::string_view vector_name = name_of(vector_class_holding(memory.bits));
   const std::string class_name =
       is_gpr ? fmt::format("r{}", memory.bits) : std::string(vector_name);
   const Argument data{reg.as(register_class_named(class_name))};

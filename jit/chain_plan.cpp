@@ -74,7 +74,7 @@ class ChainPlanner {
     return end.part == End::Part::value && operand_at(end).is_register();
   }
 
-  [[nodiscard]] bool is_address(const End& end) const {
+  [[nodiscard]] static bool is_address(const End& end) {
     return end.part == End::Part::base || end.part == End::Part::index;
   }
 
@@ -137,6 +137,10 @@ class ChainPlanner {
            (out >= RegisterClass::r32 && !high_byte_);
   }
 
+  [[nodiscard]] bool takes_turns(std::size_t operand) const {
+    return swaps_roles_ && to_.operand == operand;
+  }
+
   void choose_registers() {
     const Pattern entry = entry_value().pattern;
     swaps_roles_ = !options_.same_register && can_swap_roles();
@@ -144,8 +148,6 @@ class ChainPlanner {
       // Four registers weaken a false dependency on a destination that is not reset.
       const int count = is_true_input(*form_, to_) || high_byte_ ? 2 : 4;
       for (int i = 0; i < count; ++i) entries_.push_back(fresh(entry_class(), entry));
-    } else if (is_in_register(from_) && operand_at(from_).fixed.exists() && !x87_) {
-      entries_.push_back(operand_at(from_).fixed);
     } else if (from_.part == End::Part::flags && is_in_register(to_) &&
                operand_at(to_).file() == RegisterFile::gpr) {
       // The output itself sets the flags; it gets its register below.
@@ -170,8 +172,7 @@ class ChainPlanner {
     if (options_.same_register && operand.file() == file_of(entries_[0].kind) &&
         !operand.is_write_mask()) {
       reg = entries_[0].as(operand.register_class);
-    } else if (operand.written && from_ != End{End::Part::value, i} &&
-               !(swaps_roles_ && to_.operand == i)) {
+    } else if (operand.written && from_ != End{End::Part::value, i} && !takes_turns(i)) {
       reg = fresh(operand.register_class, bound_.values[i].pattern);
     }
   }
@@ -209,7 +210,7 @@ class ChainPlanner {
                                 return other.read && overlap(other.fixed, reg);
                               });
       // A destination that stays put could carry a false dependency.
-      const bool stays_put = is_chosen_register(operand) && !(swaps_roles_ && to_.operand == i);
+      const bool stays_put = is_chosen_register(operand) && !takes_turns(i);
       if (feeds_back || stays_put)
         builder_.reset(reg, reg == rsp ? Pattern{layout::stack} : bound_.values[i].pattern);
     }

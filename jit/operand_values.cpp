@@ -60,8 +60,8 @@ Pattern float_value(const Form& form, const Operand& operand, ValueRule rule, Va
   // Zydis calls the elements of a few floating-point operands integers; the mnemonic is right.
   Element element = operand.element;
   if (rule == ValueRule::float_division && !uses_x87_stack(form)) {
-    const char precision = form.mnemonic.back();
-    element = precision == 'd' ? Element::f64 : precision == 'h' ? Element::f16 : Element::f32;
+    element = form.mnemonic.ends_with('d') ? Element::f64 : Element::f32;
+    if (form.mnemonic.ends_with('h')) element = Element::f16;
   }
   const auto format = static_cast<std::size_t>(element);
   if (rule == ValueRule::transcendental) return ordinary_argument.at(format);

@@ -73,9 +73,8 @@ void PlanBuilder::note_needs_of(const Form& form) {
       if (file_of(kind) == RegisterFile::vector) vector_class_ = std::max(vector_class_, kind);
     }
     // As in `vcvtpd2ps xmm, m256`, whose memory a helper may have to store.
-    if (operand.is_memory() && form.mnemonic.starts_with('v') && operand.bits >= 256) {
-      vector_class_ =
-          std::max(vector_class_, operand.bits == 256 ? RegisterClass::ymm : RegisterClass::zmm);
+    if (operand.is_memory() && form.mnemonic.starts_with('v')) {
+      vector_class_ = std::max(vector_class_, vector_class_holding(operand.bits));
     }
     dirties_x87 =
         dirties_x87 || operand.file() == RegisterFile::mmx || operand.file() == RegisterFile::x87;
@@ -83,8 +82,7 @@ void PlanBuilder::note_needs_of(const Form& form) {
   if (dirties_x87) plan_.cleanup.push_back(make("fninit"));
 }
 
-std::span<const std::uint8_t> PlanBuilder::candidates(RegisterClass kind,
-                                                      bool beside_high_byte) const {
+std::span<const std::uint8_t> PlanBuilder::candidates(RegisterClass kind, bool beside_high_byte) {
   switch (file_of(kind)) {
     case RegisterFile::gpr:
       if (kind == RegisterClass::r8h || (beside_high_byte && kind == RegisterClass::r8)) {

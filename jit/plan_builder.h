@@ -70,8 +70,8 @@ class PlanBuilder {
   };
 
   void note_needs_of(const Form& form);
-  [[nodiscard]] std::span<const std::uint8_t> candidates(RegisterClass kind,
-                                                         bool beside_high_byte) const;
+  [[nodiscard]] static std::span<const std::uint8_t> candidates(RegisterClass kind,
+                                                                bool beside_high_byte);
   [[nodiscard]] bool is_free(Register reg) const;
   void reserve(Register reg);
   [[nodiscard]] Instruction load_integer(Register reg, std::uint64_t value) const;

@@ -129,7 +129,7 @@ bool is_listed(const Form& form, std::string_view list) {
 const Quirk& quirk_of(const Form& form) {
   static constexpr Quirk ordinary;
   // Planning asks many times about each form.
-  thread_local std::unordered_map<const Form*, const Quirk*> known;
+  static thread_local std::unordered_map<const Form*, const Quirk*> known;
   const Quirk*& quirk = known[&form];
   if (quirk == nullptr) {
     const auto* row = std::ranges::find_if(

@@ -82,6 +82,20 @@ void keep_best(std::vector<ScoredLayout>& beam, double margin) {
   beam.resize(std::min(beam.size(), beam_width));
 }
 
+std::vector<const TimedMix*> mixes_completed_by(std::size_t blocker,
+                                                const std::vector<bool>& placed,
+                                                const StructureEvidence& evidence) {
+  std::vector<const TimedMix*> mixes;
+  for (const TimedMix& timed : evidence.mixes) {
+    if (std::ranges::count(timed.mix, blocker, &BlockerCount::blocker) != 0 &&
+        std::ranges::all_of(timed.mix,
+                            [&](const BlockerCount& part) { return placed[part.blocker]; })) {
+      mixes.push_back(&timed);
+    }
+  }
+  return mixes;
+}
+
 BlockerMix balanced_mix(std::uint32_t members, const std::vector<int>& sizes) {
   BlockerMix mix;
   for (std::size_t blocker = 0; blocker < sizes.size(); ++blocker) {
@@ -108,14 +122,7 @@ std::vector<PortLayout> layouts_fitting(const StructureEvidence& evidence) {
   std::vector<bool> placed(order.size());
   for (const std::size_t blocker : order) {
     placed[blocker] = true;
-    std::vector<const TimedMix*> now_complete;
-    for (const TimedMix& timed : evidence.mixes) {
-      if (std::ranges::count(timed.mix, blocker, &BlockerCount::blocker) != 0 &&
-          std::ranges::all_of(timed.mix,
-                              [&](const BlockerCount& part) { return placed[part.blocker]; })) {
-        now_complete.push_back(&timed);
-      }
-    }
+    const std::vector<const TimedMix*> now_complete = mixes_completed_by(blocker, placed, evidence);
     std::vector<ScoredLayout> extended;
     double best = std::numeric_limits<double>::max();
     for (const ScoredLayout& scored : beam) {

@@ -97,7 +97,7 @@ bool keeps_its_ports_beside(const Form& blocker, int blocker_ports, const Form& 
                             const CpuIdentity& cpu) {
   const bool computes_on_vectors = has_register_of(blocker, RegisterClass::xmm) &&
                                    std::ranges::none_of(blocker.operands, &Operand::is_memory);
-  return !(closes_a_port(other, cpu) && computes_on_vectors && blocker_ports > 1);
+  return !closes_a_port(other, cpu) || !computes_on_vectors || blocker_ports == 1;
 }
 
 }  // namespace uopscope

@@ -15,7 +15,10 @@ namespace {
 
 using Kind = ExecutionUnit::Kind;
 
-constexpr int widest_core = 12;
+bool is_possible_width(double uops_per_cycle) {
+  constexpr int widest_core = 12;
+  return uops_per_cycle >= 1 && uops_per_cycle <= widest_core;
+}
 
 // A candidate that timing has shown to be one uop on a whole number of ports.
 struct ProvenBlocker {
@@ -75,7 +78,7 @@ class PortDiscovery {
       alone.effort = Effort::calibration;
       sampler_->measure(std::array{&alone});
       const double width = std::round(1 / cycles_of(alone));
-      if (alone.fault || !(width >= 1 && width <= widest_core)) continue;
+      if (alone.fault || !is_possible_width(width)) continue;
       BlockingTrial beside(one_slot, {&filler, alone.cycles(), least_fillers}, cpu_->features);
       sampler_->measure(std::array{&beside.trial()});
       if (std::abs(beside.added_time() - 1) > 0.3) continue;
@@ -101,8 +104,7 @@ class PortDiscovery {
     for (std::size_t i = 0; i < candidates.size(); ++i) {
       const double rate = 1 / cycles_of(alone[i]);
       const double ports = std::round(rate);
-      if (alone[i].fault || !(ports >= 1 && ports <= widest_core) ||
-          std::abs(rate / ports - 1) > 0.06)
+      if (alone[i].fault || !is_possible_width(ports) || std::abs(rate / ports - 1) > 0.06)
         continue;
       if (std::abs(padded[i].added_time() - 1) > 0.4) continue;
       proven_.push_back({candidates[i], static_cast<int>(ports), alone[i].cycles()});

@@ -6,7 +6,6 @@
 #include <bit>
 #include <cmath>
 
-#include "analysis/ports/form_bottleneck.h"
 #include "bench/ports/blocker_candidates.h"
 #include "instr_db/pmu_events.h"
 #include "jit/branch_plan.h"
@@ -283,43 +282,21 @@ void PortExperiment::add_ports(Figures& figures) const {
   }
 }
 
-void PortExperiment::add_to(Figures& figures) const {
-  const Form& form = *stream_.form;
-  const Microarchitecture& uarch = machine_->cpu().uarch;
-  figures.uops.slots = slots();
-  if (stream_.instructions < 1.01) {
-    const auto whole = [&](PmuRole role) {
-      const auto count = counted(stream_.counts, role, uarch.core);
-      return count ? std::optional(whole_if_near(*count)) : std::nullopt;
-    };
-    figures.uops = {slots(), whole(PmuRole::executed), whole(PmuRole::mite), whole(PmuRole::ms)};
-  }
-  figures.ports_note = note_;
-  if (!fits_.empty()) {
-    add_ports(figures);
-  } else if (note_.empty()) {
-    figures.ports_note = is_microcoded() ? "microcoded, so blocking cannot tell its ports"
-                         : stream_.includes_helpers || is_branch(form)
-                             ? "it runs only with helpers, which hide its ports"
-                         : !slots() ? "its slots did not settle"
-                                    : "too slow for blocking to tell its ports";
-  }
+std::string PortExperiment::reason_for_no_ports() const {
+  if (is_microcoded()) return "microcoded, so blocking cannot tell its ports";
+  if (stream_.includes_helpers || is_branch(*stream_.form))
+    return "it runs only with helpers, which hide its ports";
+  return slots() ? "too slow for blocking to tell its ports" : "its slots did not settle";
+}
 
-  StreamLimits limits{.cycles = stream_.cycles,
-                      .is_microcoded = is_microcoded(),
-                      .is_ordered = form.prefix == Prefix::lock ||
-                                    is_listed(form, "xchg m*|lfence|mfence|sfence|serialize"),
-                      .is_branch = is_branch(form)};
-  if (slots())
-    limits.front_end_cycles = (slots().value_or(0) + stream_.instructions - 1) / map_->width;
-  for (std::size_t unit = 0; unit < fits_.size() && !figures.ports.empty(); ++unit) {
+void PortExperiment::add_port_limit(StreamLimits& limits, Figures& figures) const {
+  // Counters see one uop where a datapath half as wide takes two turns.
+  const bool takes_two_turns = machine_->has_counters() &&
+                               has_register_of(*stream_.form, RegisterClass::zmm) &&
+                               machine_->cpu().uarch.vector_datapath_bits < 512;
+  for (std::size_t unit = 0; unit < fits_.size(); ++unit) {
     UnitUsage used = fits_[unit].best;
-    // Counters see one uop where a datapath half as wide takes two turns.
-    const bool takes_two_turns =
-        has_register_of(form, RegisterClass::zmm) && uarch.vector_datapath_bits < 512;
-    if (machine_->has_counters() && takes_two_turns &&
-        map_->units[unit].kind == ExecutionUnit::Kind::vector)
-      used.hold = 2;
+    if (takes_two_turns && map_->units[unit].kind == ExecutionUnit::Kind::vector) used.hold = 2;
     if (used.hold > 1 && !used.uops.empty()) figures.occupancy = used.hold;
     const PortLoad busiest = busiest_ports(used.loads());
     if (busiest.cycles <= limits.port_cycles.value_or(0)) continue;
@@ -328,11 +305,37 @@ void PortExperiment::add_to(Figures& figures) const {
     limits.busiest_ports =
         (name.size() > std::popcount(busiest.ports) ? "one of " : "") + to_string(name);
   }
+}
+
+void PortExperiment::add_bottleneck(Figures& figures) const {
+  const Form& form = *stream_.form;
+  StreamLimits limits{.cycles = stream_.cycles,
+                      .is_microcoded = is_microcoded(),
+                      .is_ordered = form.prefix == Prefix::lock ||
+                                    is_listed(form, "xchg m*|lfence|mfence|sfence|serialize"),
+                      .is_branch = is_branch(form)};
+  if (const auto own = slots())
+    limits.front_end_cycles = (*own + stream_.instructions - 1) / map_->width;
+  if (!figures.ports.empty()) add_port_limit(limits, figures);
   figures.bottleneck = bottleneck_of(limits);
   if (has_slow_values(form) && figures.bottleneck.kind == "non-pipelined" &&
       figures.throughput.from_ports) {
     figures.occupancy = stream_.cycles / *figures.throughput.from_ports;
   }
+}
+
+void PortExperiment::add_to(Figures& figures) const {
+  // Helpers' uops would be counted too.
+  const auto own_count = [&](PmuRole role) {
+    const auto count = counted(stream_.counts, role, machine_->cpu().uarch.core);
+    return count && stream_.instructions < 1.01 ? std::optional(whole_if_near(*count))
+                                                : std::nullopt;
+  };
+  figures.uops = {slots(), own_count(PmuRole::executed), own_count(PmuRole::mite),
+                  own_count(PmuRole::ms)};
+  figures.ports_note = fits_.empty() && note_.empty() ? reason_for_no_ports() : note_;
+  if (!fits_.empty()) add_ports(figures);
+  add_bottleneck(figures);
 }
 
 std::vector<Evidence> PortExperiment::evidence() const {

@@ -3,6 +3,7 @@
 #include <deque>
 #include <optional>
 
+#include "analysis/ports/form_bottleneck.h"
 #include "analysis/ports/port_fit.h"
 #include "bench/evidence.h"
 #include "bench/ports/mix_trial.h"
@@ -53,7 +54,10 @@ class PortExperiment {
   void add_uops_hidden_by_front_end(std::size_t unit, int slots_left);
   [[nodiscard]] PortUsage usage(bool prefer_rivals = false) const;
   [[nodiscard]] std::string signatures_in_words() const;
+  [[nodiscard]] std::string reason_for_no_ports() const;
   void add_ports(Figures& figures) const;
+  void add_port_limit(StreamLimits& limits, Figures& figures) const;
+  void add_bottleneck(Figures& figures) const;
 
   Stream stream_;
   const PortMap* map_;

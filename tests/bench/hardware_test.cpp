@@ -46,7 +46,7 @@ Latency latency_in(const Figures& figures, std::string_view from, std::string_vi
   return pair == figures.latency.end() ? Latency{} : *pair;
 }
 
-MATCHER_P2(SettlesBetween, low, high, "") {
+MATCHER_P2(settles_between, low, high, "") {
   *result_listener << arg.cycles.value_or(-1) << " cycles";
   return !arg.unstable.empty() || (arg.cycles >= low && arg.cycles <= high);
 }
@@ -59,13 +59,13 @@ Kernel kernel_of_bytes(const Bytes& trip) {
 
 TEST_F(RealCore, CountsCyclesAndNotTicks) {
   const Figures sub = measured("sub r64, r64").figures;
-  EXPECT_THAT(latency_in(sub, "op2", "op1"), SettlesBetween(0.8, 1.3));
-  EXPECT_THAT(latency_in(sub, "op1", "flags"), SettlesBetween(0.7, 1.5));
+  EXPECT_THAT(latency_in(sub, "op2", "op1"), settles_between(0.8, 1.3));
+  EXPECT_THAT(latency_in(sub, "op1", "flags"), settles_between(0.7, 1.5));
   EXPECT_TRUE(!sub.throughput.unstable.empty() || sub.throughput.loop < 0.8);
   EXPECT_THAT(latency_in(measured("imul r32, r32").figures, "op1", "op1"),
-              SettlesBetween(2.6, 6.0));
+              settles_between(2.6, 6.0));
   EXPECT_THAT(latency_in(measured("mov r64, m64").figures, "op2.base", "op1"),
-              SettlesBetween(2.5, 7.0));
+              settles_between(2.5, 7.0));
 }
 
 TEST_F(RealCore, NamesAZeroIdiom) {

@@ -88,10 +88,8 @@ EventCounts SimulatedCore::counts_of(const Work& work) {
   EventCounts counts;
   for (const PmuEvent& event : pmu_of(cpu_.uarch.core).events) {
     if (event.role == PmuRole::cycles || event.role > PmuRole::port) continue;
-    const PortMask ports = event.role == PmuRole::executed ? ~PortMask{}
-                           : event.role == PmuRole::port
-                               ? mask_of(parse_port_set(event.ports).value_or(PortSet{}))
-                               : 0;
+    PortMask ports = event.role == PmuRole::executed ? ~PortMask{} : 0;
+    if (const auto counted = parse_port_set(event.ports)) ports = mask_of(*counted);
     double& count = counts[std::string(event.name)] = event.role == PmuRole::slots ? work.slots : 0;
     for (std::size_t port = 0; port < by_port.size(); ++port)
       count += ((ports >> port) & 1U) != 0 ? by_port.at(port) : 0;

@@ -81,7 +81,8 @@ class PlaceTracker {
          std::span(line.operands).first(line.instruction.operand_count)) {
       const bool is_mask = operand.encoding == ZYDIS_OPERAND_ENCODING_MASK;
       const bool is_hidden = operand.visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN;
-      const std::string name = is_mask ? "mask" : is_hidden ? "" : "op" + std::to_string(++number);
+      std::string name = is_mask ? "mask" : "";
+      if (!is_mask && !is_hidden) name = "op" + std::to_string(++number);
       if (operand.type == ZYDIS_OPERAND_TYPE_MEMORY && mnemonic != "nop")
         add_memory(effects, line, operand, name);
       if (operand.type == ZYDIS_OPERAND_TYPE_REGISTER && holds_data(operand.reg.value) &&
@@ -181,6 +182,27 @@ class PlaceTracker {
   int x87_top_ = 0;
 };
 
+// Gives each output the length of the longest path to it, and returns the longest of all.
+template <typename Weight>
+int propagate(std::unordered_map<Place, int>& depth, const Effects& effects, const Weight& weight,
+              std::size_t line) {
+  std::vector<std::pair<int, Place>> results;
+  for (const Access& write : effects.writes) {
+    int longest = 0;
+    for (const Access& read : effects.reads) {
+      longest = std::max(longest, depth[read.place] + weight(line, read.end, write.end, true));
+    }
+    for (const Access& old : effects.overwritten) {
+      longest = std::max(longest, depth[old.place] + weight(line, old.end, write.end, false));
+    }
+    results.emplace_back(longest, write.place);
+  }
+  // Where two outputs share a register, the longer path counts.
+  std::ranges::sort(results);
+  for (const auto& [longest, place] : results) depth[place] = longest;
+  return results.empty() ? 0 : results.back().first;
+}
+
 }  // namespace
 
 std::vector<DecodedLine> decode_lines(std::span<const std::uint8_t> code) {
@@ -224,19 +246,7 @@ double Dataflow::growth(Weight weight, bool loop_writes_flags) const {
         std::swap(depth[tracker.x87_slot(0)], depth[tracker.x87_slot(1)]);
         continue;
       }
-      std::vector<std::pair<Place, int>> results;
-      for (const Access& write : effects.writes) {
-        int longest = 0;
-        for (const Access& read : effects.reads)
-          longest = std::max(longest, depth[read.place] + weight(i, read.end, write.end, true));
-        for (const Access& old : effects.overwritten)
-          longest = std::max(longest, depth[old.place] + weight(i, old.end, write.end, false));
-        results.emplace_back(write.place, longest);
-        deepest_in_trip = std::max(deepest_in_trip, longest);
-      }
-      // Where two outputs share a register, the longer path counts.
-      std::ranges::sort(results);
-      for (const auto& [place, longest] : results) depth[place] = longest;
+      deepest_in_trip = std::max(deepest_in_trip, propagate(depth, effects, weight, i));
     }
     for (const unsigned bit : {2U, 6U, 7U, 11U}) {
       if (loop_writes_flags) depth[first_flag + bit] = 0;
