@@ -133,8 +133,8 @@ class Worker {
   static std::uint64_t trips_for(KernelFunction function) {
     function(1);
     std::uint64_t trips = 1;
-    // Twice, so that an interrupt cannot cut the samples short.
-    while (function(trips) < short_run_ticks || function(trips) < short_run_ticks) trips *= 2;
+    // The lesser of two runs, so that an interrupt cannot cut the samples short.
+    while (std::min(function(trips), function(trips)) < short_run_ticks) trips *= 2;
     return trips;
   }
 

@@ -102,7 +102,7 @@ class StreamPlanner {
   [[nodiscard]] bool resets(const BoundForm& bound, std::size_t operand) const {
     const bool must_keep_value =
         bound.values[operand].required &&
-        !(has_slow_values(bound.form()) && options_.values == Values::fast);
+        (!has_slow_values(bound.form()) || options_.values == Values::slow);
     const Operand& destination = bound.form().operands[operand];
     return (options_.reset_destinations && destination.written) ||
            (must_keep_value && depends_on_old_value(bound.form(), destination));
