@@ -45,6 +45,7 @@ def stop_and_continue(group):
 
 
 def move_between_cpus(group):
+    yield 0.5  # The sweep must first pin itself.
     for cpu in itertools.cycle([OTHER_CPU, MEASURED_CPU]):
         yield 0.05
         for process in Path("/proc").glob("[0-9]*"):
