@@ -10,21 +10,6 @@ constexpr auto prefix_words =
     std::to_array<std::string_view>({"", "lock ", "rep ", "repe ", "repne "});
 constexpr auto mask_decorations = std::to_array<std::string_view>({"", "{k}", "{k}{z}"});
 
-Element element_of(const ZydisDecodedOperand& decoded) {
-  switch (decoded.element_type) {
-    case ZYDIS_ELEMENT_TYPE_FLOAT16:
-      return Element::f16;
-    case ZYDIS_ELEMENT_TYPE_FLOAT32:
-      return Element::f32;
-    case ZYDIS_ELEMENT_TYPE_FLOAT64:
-      return Element::f64;
-    case ZYDIS_ELEMENT_TYPE_FLOAT80:
-      return Element::f80;
-    default:
-      return Element::integer;
-  }
-}
-
 void describe_access(Operand& operand, const ZydisDecodedOperand& decoded) {
   const bool keeps_old_value =
       operand.is_register() && (decoded.actions & ZYDIS_OPERAND_ACTION_CONDWRITE) != 0;

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <ranges>
+#include <iterator>
+
+#include "support/text.h"
 
 namespace uopscope {
 namespace {
@@ -81,12 +83,6 @@ constexpr auto sized_mnemonic_table = std::to_array<SizedMnemonic>({
     {"vpcmpestrmq", "vpcmpestrm", 64},
 });
 
-void append_pieces(std::string_view text, char separator, OperandList& pieces) {
-  for (const auto piece : std::views::split(text, separator)) {
-    pieces.emplace_back(piece.begin(), piece.end());
-  }
-}
-
 void add_combinations(const std::vector<OperandList>& choices, std::vector<OperandList>& lists,
                       OperandList chosen = {}) {
   if (chosen.size() == choices.size()) {
@@ -101,32 +97,31 @@ void add_combinations(const std::vector<OperandList>& choices, std::vector<Opera
 }
 
 void add_written_row(std::string_view row, std::vector<OperandList>& lists) {
-  OperandList operands;
-  append_pieces(row, ',', operands);
   std::vector<OperandList> choices;
-  for (const std::string_view operand : operands)
-    append_pieces(operand, '|', choices.emplace_back());
+  for (const std::string_view operand : split(row, ',')) choices.push_back(split(operand, '|'));
   add_combinations(choices, lists);
 }
 
 void add_rows_for(std::string_view mnemonic, std::span<const WrittenForms> rows,
                   std::vector<OperandList>& lists) {
   for (const auto& [mnemonics, operands] : rows) {
-    OperandList names;
-    append_pieces(mnemonics, '|', names);
+    const OperandList names = split(mnemonics, '|');
     if (std::ranges::find(names, mnemonic) != names.end()) add_written_row(operands, lists);
   }
 }
 
 OperandList spellings_of(const asmjit_db::OpSignature& operand) {
   OperandList spellings;
-  if (operand.regMask() != 0) append_pieces(any_fixed_register, '|', spellings);
+  const auto add = [&](std::string_view alternatives) {
+    std::ranges::copy(split(alternatives, '|'), std::back_inserter(spellings));
+  };
+  if (operand.regMask() != 0) add(any_fixed_register);
   if ((operand.flags() & OpFlags::kMemMask) == OpFlags::kMemUnspecified && !operand.hasVm()) {
-    append_pieces(any_memory, '|', spellings);
+    add(any_memory);
   }
   for (const auto& [flag, text] : signature_spellings) {
     const bool is_fixed = operand.regMask() != 0 && asmjit::Support::test(flag, OpFlags::kRegMask);
-    if (operand.hasFlag(flag) && !is_fixed) append_pieces(text, '|', spellings);
+    if (operand.hasFlag(flag) && !is_fixed) add(text);
   }
   return spellings;
 }

@@ -115,6 +115,21 @@ bool operand_fits(const Operand& operand, const ZydisDecodedOperand& decoded,
 
 }  // namespace
 
+Element element_of(const ZydisDecodedOperand& decoded) {
+  switch (decoded.element_type) {
+    case ZYDIS_ELEMENT_TYPE_FLOAT16:
+      return Element::f16;
+    case ZYDIS_ELEMENT_TYPE_FLOAT32:
+      return Element::f32;
+    case ZYDIS_ELEMENT_TYPE_FLOAT64:
+      return Element::f64;
+    case ZYDIS_ELEMENT_TYPE_FLOAT80:
+      return Element::f80;
+    default:
+      return Element::integer;
+  }
+}
+
 bool zydis_decode(std::span<const std::uint8_t> code, ZydisDecoding& decoding) {
   ZydisDecoder decoder;
   ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);

@@ -14,6 +14,7 @@ namespace uopscope {
 [[nodiscard]] ZydisRegister to_zydis(Register reg);
 // Gives no register for the flags, the instruction pointer and system registers.
 [[nodiscard]] Register from_zydis(ZydisRegister reg);
+[[nodiscard]] Element element_of(const ZydisDecodedOperand& decoded);
 
 struct ZydisDecoding {
   ZydisDecodedInstruction instruction;

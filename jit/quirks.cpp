@@ -5,12 +5,11 @@
 #include <unordered_map>
 
 #include "jit/memory_layout.h"
+#include "jit/timing_frame.h"
 
 namespace uopscope {
 namespace {
 
-// Subnormals flush to zero, as in the timing frame, and every exception stays masked.
-constexpr std::uint64_t frame_mxcsr = 0x9fc0;
 constexpr std::uint64_t default_x87_control = 0x37f;
 // __USER_DS in Linux's descriptor table.
 constexpr std::uint64_t user_data_selector = 0x2b;

@@ -12,7 +12,6 @@ namespace {
 
 namespace x86 = asmjit::x86;
 
-constexpr std::uint32_t flush_subnormals_mxcsr = 0x9fc0;
 constexpr std::uint8_t one_byte_nop = 0x90;
 
 enum FrameSlot : std::uint8_t {
@@ -47,7 +46,7 @@ struct FramePieces {
     for (const x86::Gpq& reg : callee_saved) a.push(reg);
     a.mov(frame_slot(saved_rsp, 8), x86::rsp);
     a.stmxcsr(frame_slot(saved_mxcsr, 4));
-    a.mov(frame_slot(kernel_mxcsr, 4), flush_subnormals_mxcsr);
+    a.mov(frame_slot(kernel_mxcsr, 4), frame_mxcsr);
     a.ldmxcsr(frame_slot(kernel_mxcsr, 4));
     a.mov(x86::r15, x86::rdi);
     a.mov(x86::esp, layout::stack);

@@ -14,6 +14,9 @@
 //   itself restores the callee-saved registers, rsp, MXCSR and the direction flag.
 namespace uopscope {
 
+// Subnormals flush to zero, and every exception stays masked.
+inline constexpr std::uint32_t frame_mxcsr = 0x9fc0;
+
 struct FrameParts {
   std::span<const std::uint8_t> setup;
   std::span<const std::uint8_t> trip;

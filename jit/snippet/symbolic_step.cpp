@@ -33,21 +33,6 @@ std::optional<SymbolId> symbol_of(Register reg) {
   return std::nullopt;
 }
 
-Element element_of(const ZydisDecodedOperand& operand) {
-  switch (operand.element_type) {
-    case ZYDIS_ELEMENT_TYPE_FLOAT16:
-      return Element::f16;
-    case ZYDIS_ELEMENT_TYPE_FLOAT32:
-      return Element::f32;
-    case ZYDIS_ELEMENT_TYPE_FLOAT64:
-      return Element::f64;
-    case ZYDIS_ELEMENT_TYPE_FLOAT80:
-      return Element::f80;
-    default:
-      return Element::integer;
-  }
-}
-
 bool is_data_access(const ZydisDecodedInstruction& whole, const ZydisDecodedOperand& operand) {
   return operand.type == ZYDIS_OPERAND_TYPE_MEMORY && whole.mnemonic != ZYDIS_MNEMONIC_NOP &&
          (operand.mem.type == ZYDIS_MEMOP_TYPE_MEM || operand.mem.type == ZYDIS_MEMOP_TYPE_VSIB) &&
