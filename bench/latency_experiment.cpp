@@ -53,8 +53,7 @@ void LatencyExperiment::add_chains(Role role, ChainOptions options, std::vector<
     helpers_->request(chain.cost, *target_, trials);
     chains_.push_back({role,
                        {.kernel = emit_loop(std::move(chain.plan), instances),
-                        .effort = role == Role::padded ? Effort::precise : Effort::confirmed,
-                        .owner = setting_.form},
+                        .effort = role == Role::padded ? Effort::precise : Effort::confirmed},
                        std::move(chain.cost),
                        options,
                        length});
@@ -81,6 +80,14 @@ void LatencyExperiment::add_first_chains(std::vector<Trial*>& trials) {
   add_chains(Role::first, options, trials);
 }
 
+// On Zen 4 a one-cycle operation on three vectors takes two if its destination was ready earlier.
+bool LatencyExperiment::may_be_slowed_by_reset(const Chain& first) const {
+  const auto& [from, to] = setting_.pair;
+  if (from == to || !first.cost.helpers.empty() || first.cost.is_bound) return false;
+  return setting_.form->operands[to.operand].file() == RegisterFile::vector &&
+         is_true_input(*setting_.form, to) && std::abs(latency_of(first) - 2) < 0.5;
+}
+
 void LatencyExperiment::add_second_chains(const Chain& first, std::vector<Trial*>& trials) {
   ChainOptions options = setting_.options;
   const double cycles = first.trial.cycles();
@@ -95,6 +102,9 @@ void LatencyExperiment::add_second_chains(const Chain& first, std::vector<Trial*
     // Microcode can hold up what follows it without any dependency, which the control reveals.
     options.cut = true;
     if (setting_.throughput > 1.5) add_chains(Role::control, options, trials);
+  } else if (may_be_slowed_by_reset(first)) {
+    options.keeps_destination = true;
+    add_chains(Role::unreset, options, trials);
   } else if (!first.cost.is_bound && cycles > 2.5 && cycles < 20 &&
              (setting_.throughput > 0.9 ||
               std::abs(cycles - std::round(cycles)) > 0.06 + 0.002 * cycles)) {
@@ -144,6 +154,7 @@ void LatencyExperiment::conclude(const Chain& first) {
   const Chain* padded = best(Role::padded);
   const Chain* control = best(Role::control);
   const Chain* second = padded != nullptr ? padded : best(Role::respaced);
+  if (const Chain* unreset = best(Role::unreset)) second = unreset;
   // Each is at least the latency, since helpers can only add delays of their own.
   constexpr double clear_gain = 0.1;
   const Chain& chosen =
@@ -182,6 +193,8 @@ void LatencyExperiment::conclude(const Chain& first) {
     latency.note = "false dependency";
   } else if (chosen.options.spacing > first.options.spacing) {
     latency.note = fmt::format("{:.2f} back to back", latency_of(first));
+  } else if (chosen.options.keeps_destination) {
+    latency.note = fmt::format("{:.2f} if {} is ready earlier", latency_of(first), latency.to);
   }
   result_ = std::move(latency);
 }
@@ -196,6 +209,7 @@ Evidence LatencyExperiment::evidence() const {
     std::string title = options.cut ? "Control, with the chain cut" : "Chain";
     if (options.padding > 0) title += ", padded";
     if (options.spacing > 0) title += ", spaced out";
+    if (options.keeps_destination) title += ", without resets";
     if (options.domain == Domain::floating) title += ", with floating-point helpers";
     evidence.add_run(std::move(title), chain.trial);
   }

@@ -38,7 +38,7 @@ class LatencyExperiment {
   [[nodiscard]] Evidence evidence() const;
 
  private:
-  enum class Role : std::uint8_t { first, respaced, padded, control };
+  enum class Role : std::uint8_t { first, respaced, unreset, padded, control };
 
   struct Chain {
     Role role;
@@ -52,6 +52,7 @@ class LatencyExperiment {
   void add_first_chains(std::vector<Trial*>& trials);
   void add_second_chains(const Chain& first, std::vector<Trial*>& trials);
   [[nodiscard]] bool is_through_memory() const;
+  [[nodiscard]] bool may_be_slowed_by_reset(const Chain& first) const;
   [[nodiscard]] double latency_of(const Chain& chain) const;
   // Of those in this role, the one with the least latency.
   [[nodiscard]] const Chain* best(Role role) const;

@@ -24,11 +24,6 @@ constexpr int patience_earned_per_work = 3;
 // A confirmation sooner than this would share the first visit's disturbances.
 constexpr Duration least_time_between_visits = 1500us;
 
-struct KernelTraits {
-  RegisterClass widest_vector = RegisterClass::none;
-  bool loads = false;
-  bool stores = false;
-};
 
 KernelTraits traits_of(const Kernel& kernel) {
   KernelTraits traits;
@@ -56,15 +51,17 @@ Duration settling_time_for(const WorkingSet& working_set) {
   return std::min<Duration>(Duration(working_set.bytes / 2), 8ms);
 }
 
-Job job_for(const Trial& trial, bool is_warm) {
+// `previous` runs just before it, if anything does.
+Job job_for(const Trial& trial, const Trial* previous) {
   Job job{.kernel = &trial.kernel,
           .trips = trial.trips,
           .samples = samples_in_visit,
+          .warm_up = settling_time_for(trial.kernel.plan.working_set),
           .count_events = trial.count_events};
-  if (!is_warm) job.warm_up = settling_time_for(trial.kernel.plan.working_set);
+  const KernelTraits& traits = trial.traits;
+  if (previous == nullptr || previous->traits.widest_vector != traits.widest_vector)
+    job.warm_up += warm_up_for(traits.widest_vector);
   if (trial.effort == Effort::glance) return job;
-  const KernelTraits traits = traits_of(trial.kernel);
-  if (!is_warm) job.warm_up += warm_up_for(traits.widest_vector) * (trial.is_restless ? 2 : 1);
   job.lift_throttle = trial.runs_flat_out && (traits.loads || traits.stores);
   if (trial.effort == Effort::precise) job.samples = samples_in_precise_visit;
   if (trial.effort == Effort::calibration) job.samples = samples_in_calibration;
@@ -82,7 +79,8 @@ Job job_for(const Trial& trial, bool is_warm) {
 double quiet_ceiling_of(const Microarchitecture& uarch) {
   // A shared core takes twice its quiet time, and some cores run NOPs a little below their width.
   constexpr double slack = 1.3;
-  return uarch.is_known() ? slack / uarch.core.dispatch_width : std::numeric_limits<double>::max();
+  const int nops_in_cycle = uarch.core.dispatch_width * (uarch.core.fuses_nops ? 2 : 1);
+  return uarch.is_known() ? slack / nops_in_cycle : std::numeric_limits<double>::max();
 }
 
 Sampler::Sampler(Machine& machine)
@@ -106,14 +104,14 @@ double Sampler::visit(std::span<Trial* const> trials, Duration pause) {
   std::vector<Job> jobs;
   const Trial* previous = nullptr;
   for (const Trial* trial : trials) {
-    const bool is_warm =
-        previous != nullptr && trial->owner != nullptr && previous->owner == trial->owner;
-    jobs.push_back(job_for(*trial, is_warm));
+    jobs.push_back(job_for(*trial, previous));
     previous = trial;
   }
   // The pause is spent running, since a core that sleeps wakes up slow.
   jobs.front().warm_up = std::max(jobs.front().warm_up, pause);
   std::vector<JobResult> results = machine_->run(jobs);
+  /*DBG*/ static struct Stat { std::map<std::string, std::array<double,3>> m; ~Stat(){ if (getenv("STAT")) for (auto& [k,v] : m) fprintf(stderr, "%-50s visits %7.0f first %7.0f  %.2f s\n", k.c_str(), v[0], v[2], v[1]); } } stat;
+  /*DBG*/ for (std::size_t i = 0; i < jobs.size(); ++i) { const Trial& t = *trials[i]; auto& v = stat.m[std::string("effort") + char('0' + int(t.effort)) + (t.runs_flat_out ? " flat" : "") + (t.kernel.short_entry ? " unrolled" : "") + (t.is_restless ? " restless" : "") + (t.traits.loads && t.traits.stores ? " ldst" : "")]; v[0]++; v[2] += t.visits.empty(); if (!results[i].samples.empty()) v[1] += (jobs[i].samples + 1) * (results[i].samples[0].ticks * t.kernel.instances * double(results[i].trips) * double(jobs[i].stretch + 2) + 3000) / 2.6e9; }
   for (const JobResult& result : results) {
     for (const Sample& sample : result.samples) quiet_level_.observe(sample);
   }
@@ -150,12 +148,15 @@ void Sampler::measure(std::span<Trial* const> trials, Duration deadline) {
   std::vector<Trial*> open(trials.begin(), trials.end());
   for (Trial* trial : open) {
     // The predictors that order loads and stores settle slowly, and not always in the same way.
-    const KernelTraits traits = traits_of(trial->kernel);
+    const KernelTraits& traits = trial->traits = traits_of(trial->kernel);
     trial->is_restless =
         trial->is_restless || (traits.loads && traits.stores && trial->effort == Effort::confirmed);
   }
-  // Side by side, heavy kernels keep the throttle off for each other.
-  std::ranges::stable_partition(open, &Trial::runs_flat_out);
+  // Side by side, kernels of one width share a warm-up, and heavy ones keep the throttle off for
+  // each other. The widest come last, because on Intel they change the core for a while.
+  std::ranges::stable_sort(open, {}, [](const Trial* trial) {
+    return std::pair(trial->traits.widest_vector, !trial->runs_flat_out);
+  });
   Duration pause{};
   int rounds = 0;
   while (!open.empty()) {

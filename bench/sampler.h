@@ -17,17 +17,22 @@ enum class Effort : std::uint8_t {
   calibration,  // Longer still, for a figure that many others build on.
 };
 
+struct KernelTraits {
+  RegisterClass widest_vector = RegisterClass::none;
+  bool loads = false;
+  bool stores = false;
+};
+
 // One kernel and everything learnt about it.
 struct Trial {
   Kernel kernel;
   Effort effort = Effort::confirmed;
   Tolerance tolerance;
-  // Neighbours with the same owner run alike, and share one warm-up.
-  const void* owner = nullptr;
   // Nothing but the core's own limits holds it back, unlike a chain or a padded stream.
   bool runs_flat_out = false;
   bool count_events = false;
 
+  KernelTraits traits;
   std::vector<Visit> visits;
   // It gets longer visits and more of them, because of its kind or because its first two disagreed.
   bool is_restless = false;

@@ -35,7 +35,6 @@ void ThroughputExperiment::add_stream(const StreamOptions& options, std::vector<
   Kernel kernel = emit_loop(plan_stream(*form_, *target_, options), instances_);
   streams_.push_back({options,
                       {.kernel = std::move(kernel),
-                       .owner = form_,
                        .runs_flat_out = is_fast_,
                        .count_events = true}});
   trials.push_back(&streams_.back().loop);
@@ -43,7 +42,6 @@ void ThroughputExperiment::add_stream(const StreamOptions& options, std::vector<
 
 void ThroughputExperiment::add_unrolled(Stream& stream, std::vector<Trial*>& trials) {
   stream.unrolled = {.kernel = emit_unrolled(stream.loop.kernel.plan, instances_),
-                     .owner = form_,
                      .runs_flat_out = is_fast_};
   trials.push_back(&*stream.unrolled);
 }
@@ -69,9 +67,9 @@ void ThroughputExperiment::advance(std::vector<Trial*>& trials, double own_laten
       options_.reset_period = period;
       add_stream(options_, trials);
     }
-    if (form_->prefix == Prefix::lock) {
-      options_.reset_period = 1;
-      options_.one_address = true;
+    if (const auto stride = other_stride_for(*form_)) {
+      options_.stride = stride;
+      if (form_->prefix == Prefix::lock) options_.reset_period = 1;
       add_stream(options_, trials);
     }
     if (streams_.size() == 1) add_unrolled(streams_.front(), trials);

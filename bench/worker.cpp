@@ -159,11 +159,11 @@ class Worker {
     }
     const KernelFunction short_function = function_at(order.entry + order.short_entry);
     if (order.trips == 0) order.trips = trips_for(short_function);
-    // Only the long run of a loop grows, which leaves the short one less weight in the difference.
+    // A loop's short run only has to reach a steady state; its time is not part of the figure.
+    const std::uint64_t lead_in = std::max<std::uint64_t>(order.trips / 4, 1);
     const std::uint64_t spanned = order.trips * order.stretch;
     const bool is_loop = order.short_entry == 0;
-    const RunPair runs{short_function, function_at(order.entry), is_loop ? order.trips : spanned,
-                       is_loop ? order.trips + spanned : spanned};
+    const RunPair runs{short_function, function_at(order.entry), is_loop ? lead_in : spanned, is_loop ? lead_in + spanned : spanned};
     if (order.lift_throttle) references_.lift_throttle();
     do {
       runs.run_short();

@@ -106,9 +106,10 @@ std::string_view encoding_word(const Form& form, const std::vector<Form>& siblin
       form.masking != Masking::none || std::ranges::any_of(form.operands, [](const Operand& o) {
         return o.register_class == RegisterClass::zmm;
       });
-  const bool needs_word = form.encoding == Encoding::evex && !evex_is_evident &&
+  // AVX-IFMA and AVX-NE-CONVERT, which Zydis 4.0 lacks, gave these two kinds a VEX encoding.
+  const bool has_vex_twin = form.mnemonic.starts_with("vpmadd52") || form.mnemonic == "vcvtneps2bf16" ||
                           has_sibling([](const Form& f) { return f.encoding == Encoding::vex; });
-  return needs_word ? "{evex} " : "";
+  return form.encoding == Encoding::evex && !evex_is_evident && has_vex_twin ? "{evex} " : "";
 }
 
 }  // namespace

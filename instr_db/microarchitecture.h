@@ -30,6 +30,8 @@ struct CoreDesign {
   int store_bytes = 32;
   int taken_branches = 1;
   int branch_penalty = 15;  // Typical cycles lost to a misprediction.
+  // A NOP shares the dispatch slot of the integer instruction or NOP before it.
+  bool fuses_nops = false;
 };
 
 struct CpuModels {

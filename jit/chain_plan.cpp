@@ -205,6 +205,7 @@ class ChainPlanner {
       if (!operand.is_register() || !operand.written || operand.file() == RegisterFile::x87)
         continue;
       if (entry_is_operand && overlap(reg, entry)) continue;
+      if (options_.keeps_destination && takes_turns(i)) continue;
       const bool feeds_back = depends_on_old_value(*form_, operand) ||
                               std::ranges::any_of(form_->operands, [&](const Operand& other) {
                                 return other.read && overlap(other.fixed, reg);

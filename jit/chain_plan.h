@@ -31,6 +31,8 @@ struct ChainOptions {
   Values values = Values::fast;
   // One register for every operand of the destination's file.
   bool same_register = false;
+  // Leaves the destination's old value in place. That adds a second chain, of half the instances.
+  bool keeps_destination = false;
   // A control: the same helpers, with the chain cut just before each instance.
   bool cut = false;
   // A cap on the body's length, for slow instructions.

@@ -31,6 +31,12 @@ int bits_of_vector(RegisterClass kind) {
   return 128 << (static_cast<int>(kind) - static_cast<int>(RegisterClass::xmm));
 }
 
+bool writes_mask(const Form* form) {
+  return std::ranges::any_of(form->operands, [](const Operand& operand) {
+    return operand.written && operand.file() == RegisterFile::mask;
+  });
+}
+
 Instruction instance_of(const Form& form, std::initializer_list<Argument> arguments) {
   Instruction instruction{&form};
   for (std::size_t i = 0; i < form.operands.size(); ++i) {
@@ -59,6 +65,13 @@ PlanBuilder::PlanBuilder(const FeatureSet& target, std::span<const Form* const> 
     const Register saved = take(RegisterClass::r64);
     plan_.setup.push_back(make(quirk.save, {{saved}}));
     plan_.cleanup.push_back(make(quirk.restore, {{saved}}));
+  }
+  if (std::ranges::any_of(forms, writes_mask)) {
+    // Unless zeroed, those that an earlier kernel left would hold on to physical registers.
+    for (const std::uint8_t index : mask_registers) {
+      const Argument mask{{RegisterClass::k, index}};
+      plan_.setup.push_back(make_mask("kxor", {mask, mask, mask}));
+    }
   }
   // Dirty upper halves would slow the legacy SSE code of the next kernel.
   if (target.supports("AVX")) plan_.cleanup.push_back(make("vzeroupper"));

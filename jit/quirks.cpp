@@ -53,6 +53,8 @@ constexpr auto quirk_table = std::to_array<Quirk>({
      .distinct_registers = true},
     {.forms = "vfmulc*|vfcmulc*|vfmaddc*|vfcmaddc*", .distinct_registers = true},
     {.forms = "movntdqa|vmovntdqa"},
+    {.forms = "vmovntdq m512*|vmovntpd m512*|vmovntps m512*",
+     .note = "each writes a whole line to memory, which sets the pace"},
     {.forms = "movnt*|vmovnt*|movdiri",
      .note = "to one line, so without memory's own limits",
      .streams_to_memory = true},

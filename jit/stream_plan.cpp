@@ -131,8 +131,11 @@ class StreamPlanner {
         const PoolKey key = pool_key(form, operand);
         if (!is_chosen_register(operand) || !operand.written || key.second != high_byte) continue;
         Pool& pool = pools_[key];
+        // Every live mask takes one of the few that Zen 4 has for renaming, which then run out.
+        const bool needs_one = streams_.size() == 1 && operand.file() == RegisterFile::mask &&
+                               !depends_on_old_value(form, operand) && !options_.reset_destinations;
         while (pool.registers.empty() ||
-               builder_.free_count(operand.register_class, high_byte) > 0) {
+               (!needs_one && builder_.free_count(operand.register_class, high_byte) > 0)) {
           pool.registers.push_back(builder_.take(operand.register_class, high_byte));
           builder_.initialise(pool.registers.back(), stream.bound.values[i].pattern);
         }
@@ -213,11 +216,11 @@ class StreamPlanner {
     for (std::size_t i = 0; i < form.operands.size(); ++i) {
       const Operand& operand = form.operands[i];
       Argument& argument = instance.arguments.at(i);
-      if (const std::uint32_t stride = stride_of(form, operand); stride != 0) {
+      if (const std::uint32_t width = stride_of(form, operand); width != 0) {
         const std::uint32_t aligned =
-            (next_offset_ + stride - 1) / stride * stride % layout::window_bytes;
-        next_offset_ = aligned + stride;
-        argument.value = options_.one_address ? 0 : aligned;
+            (next_offset_ + width - 1) / width * width % layout::window_bytes;
+        next_offset_ = aligned + options_.stride.value_or(width);
+        argument.value = aligned;
       } else if (is_chosen_register(operand) && operand.written) {
         Pool& pool = pools_.at(pool_key(form, operand));
         argument.reg =
@@ -265,6 +268,18 @@ std::vector<int> reset_periods_for(const Form& form) {
   // Whether a partial write of the flags waits for the old ones differs between cores.
   if (may_depend_on_flags(form) && form.flags_written != 0) return {0, 1};
   return {0};
+}
+
+std::optional<std::uint32_t> other_stride_for(const Form& form) {
+  // Locked instructions wait for each other anyway, and may be faster at one address.
+  if (form.prefix == Prefix::lock) return 0;
+  // On Zen 4 a load is slowed by a store in flight to another part of its four bytes.
+  constexpr std::uint32_t word_bytes = 4;
+  const bool shares_words = std::ranges::any_of(form.operands, [&](const Operand& operand) {
+    const std::uint32_t stride = stride_of(form, operand);
+    return operand.read && stride != 0 && stride < word_bytes;
+  });
+  return shares_words ? std::optional(word_bytes) : std::nullopt;
 }
 
 int rotation_length(const Plan& stream, const Form& form) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -22,8 +23,8 @@ struct StreamOptions {
   int reset_period = 1;
   // Reset rotating destinations too, for a latency too long for the registers to hide.
   bool reset_destinations = false;
-  // All at one address. Locked instructions wait for each other anyway, and may be faster so.
-  bool one_address = false;
+  // Bytes between the addresses that successive instances write, if not the operand's own width.
+  std::optional<std::uint32_t> stride;
   Values values = Values::fast;
   // Conditional branches only.
   bool taken = false;
@@ -46,6 +47,9 @@ struct MixPart {
 
 // The reset periods worth trying for this form; the fastest gives its throughput.
 [[nodiscard]] std::vector<int> reset_periods_for(const Form& form);
+
+// A second stride that is worth trying for this form.
+[[nodiscard]] std::optional<std::uint32_t> other_stride_for(const Form& form);
 
 // How many registers a stream's first destination rotates through; 0 if it has none.
 [[nodiscard]] int rotation_length(const Plan& stream, const Form& form);

@@ -13,7 +13,7 @@ constexpr double tolerable_error = 0.7;
 // Squared error by which the best usage must lead.
 constexpr double decisive_lead = 0.15;
 // Between usages that fit alike, prefer fewer uops, sets that a blocker has shown to exist, and
-// uops that take one cycle.
+// the expected hold.
 constexpr double cost_of_uop = 0.01;
 constexpr double cost_of_inferred_set = 0.25;
 constexpr double cost_of_holding = 0.3;
@@ -48,9 +48,9 @@ std::vector<Column> columns_for(const ExecutionUnit& unit, const Signature& sign
 
 class UsageSearch {
  public:
-  UsageSearch(const ExecutionUnit& unit, const Signature& signature, double cycles)
+  UsageSearch(const ExecutionUnit& unit, const Signature& signature, const FitLimits& limits)
       : signature_(&signature),
-        cycles_(cycles),
+        limits_(limits),
         columns_(columns_for(unit, signature)),
         counts_(columns_.size()),
         sums_(signature.size()) {}
@@ -92,9 +92,9 @@ class UsageSearch {
   }
 
   void consider(int hold) {
-    Candidate candidate{{.hold = hold}, cost_ + (hold > 1 ? cost_of_holding : 0)};
+    Candidate candidate{{.hold = hold}, cost_ + (hold == limits_.passes ? 0 : cost_of_holding)};
     for (std::size_t row = 0; row < sums_.size(); ++row) {
-      const double difference = (*signature_)[row].value_or(hold * sums_[row]) - hold * sums_[row];
+      const double difference = ((*signature_)[row].value_or(hold * sums_[row]) - hold * sums_[row]) / limits_.passes;
       candidate.loss += difference * difference;
       candidate.usage.error = std::max(candidate.usage.error, std::abs(difference));
     }
@@ -103,14 +103,14 @@ class UsageSearch {
       if (counts_[column] > 0)
         candidate.usage.uops.push_back({columns_[column].ports, counts_[column]});
     }
-    if (busiest_ports(candidate.usage.loads()).cycles > throughput_noise * cycles_) return;
+    if (busiest_ports(candidate.usage.loads()).cycles > throughput_noise * limits_.cycles) return;
     const bool same_uops = std::isfinite(best_.loss) && candidate.usage.uops == best_.usage.uops;
     if (candidate.loss < best_.loss) std::swap(candidate, best_);
     if (!same_uops) second_ = std::move(candidate);
   }
 
   const Signature* signature_;
-  double cycles_;
+  FitLimits limits_;
   std::vector<Column> columns_;
   std::vector<int> counts_;
   std::vector<double> sums_;
@@ -141,10 +141,9 @@ bool UnitFit::is_decided() const {
   return !rival && best.error <= tolerable_error;
 }
 
-UnitFit fit_unit(const ExecutionUnit& unit, const Signature& signature, int max_uops,
-                 double cycles) {
-  UsageSearch search(unit, signature, cycles);
-  search.extend(0, max_uops);
+UnitFit fit_unit(const ExecutionUnit& unit, const Signature& signature, const FitLimits& limits) {
+  UsageSearch search(unit, signature, limits);
+  search.extend(0, limits.max_uops);
   return search.result();
 }
 

@@ -28,7 +28,7 @@ struct UnitUsage {
   std::vector<UopsOnSet> uops;
   // Cycles for which each uop holds its port.
   int hold = 1;
-  // The largest difference from the signature, in uops.
+  // The largest difference from the signature, in uops of the expected hold.
   double error = 0;
 
   [[nodiscard]] int count() const;
@@ -47,8 +47,17 @@ struct UnitFit {
 // One entry for each of the unit's blockers; nothing where that one was not used.
 using Signature = std::vector<std::optional<double>>;
 
-// `cycles` is the form's throughput, which no usage may be too slow for.
-[[nodiscard]] UnitFit fit_unit(const ExecutionUnit& unit, const Signature& signature, int max_uops,
-                               double cycles);
+// What is known of a form besides its signature.
+struct FitLimits {
+  int max_uops = 0;
+  // Its throughput, which no usage may be too slow for.
+  double cycles = 0;
+  // The passes that its operands need through the datapath. Timing cannot tell two uops from one
+  // that holds its port twice as long, so this hold is preferred.
+  int passes = 1;
+};
+
+[[nodiscard]] UnitFit fit_unit(const ExecutionUnit& unit, const Signature& signature,
+                               const FitLimits& limits);
 
 }  // namespace uopscope

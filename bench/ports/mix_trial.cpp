@@ -24,7 +24,6 @@ Trial mix_trial(std::span<const MixPart> parts, const FeatureSet& target,
   return {
       .kernel = emit_loop(std::move(plan), groups),
       .tolerance = {.relative = 0.012, .absolute = 0.02},
-      .owner = parts.back().form,
       .runs_flat_out = std::ranges::any_of(busiest->form->operands, [&](const Operand& operand) {
         return operand.is_memory() && busiest->form->mnemonic != "nop";
       })};
@@ -35,6 +34,8 @@ BlockingTrial::BlockingTrial(const Form& form, const Background& background,
     : background_(background),
       trial_(mix_trial(std::array{MixPart{background.form, background.count}, MixPart{&form, 1}},
                        target, options)) {
+  constexpr double uops_resolved = 0.12;
+  trial_.tolerance.absolute = uops_resolved * background.cycles;
   const Plan& plan = trial_.kernel.plan;
   const double groups = plan.instances;
   helpers_ = static_cast<double>(plan.body.size()) / groups - background.count - 1;

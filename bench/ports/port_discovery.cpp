@@ -79,9 +79,18 @@ class PortDiscovery {
       sampler_->measure(std::array{&alone});
       const double width = std::round(1 / cycles_of(alone));
       if (alone.fault || !is_possible_width(width)) continue;
-      BlockingTrial beside(one_slot, {&filler, alone.cycles(), least_fillers}, cpu_->features);
-      sampler_->measure(std::array{&beside.trial()});
-      if (std::abs(beside.added_time() - 1) > 0.3) continue;
+      // An odd number of fillers that fuse in pairs takes the same time as if they did not.
+      std::deque<BlockingTrial> beside;
+      for (const int count : {least_fillers, least_fillers + 1}) {
+        beside.emplace_back(one_slot, BlockingTrial::Background{&filler, alone.cycles(), count},
+                            cpu_->features);
+      }
+      measure_each(*sampler_, beside);
+      if (std::ranges::any_of(beside, [](const BlockingTrial& each) {
+            return std::abs(each.added_time() - 1) > 0.3;
+          })) {
+        continue;
+      }
       map_.filler = &filler;
       map_.width = 1 / alone.cycles();
       return true;
@@ -103,6 +112,7 @@ class PortDiscovery {
     measure_each(*sampler_, padded);
     for (std::size_t i = 0; i < candidates.size(); ++i) {
       const double rate = 1 / cycles_of(alone[i]);
+      /*DBG*/ if (getenv("STAT")) fprintf(stderr, "%s %.3f %.3f\n", candidates[i].form->name.c_str(), rate, padded[i].added_time());
       const double ports = std::round(rate);
       if (alone[i].fault || !is_possible_width(ports) || std::abs(rate / ports - 1) > 0.06)
         continue;

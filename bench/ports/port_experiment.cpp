@@ -39,6 +39,16 @@ std::optional<double> counted(const EventCounts& counts, PmuRole role, const Cor
   return count == counts.end() ? std::nullopt : std::optional(count->second);
 }
 
+// The ports of a vector unit that only carry values out of it, to memory or the integer side.
+PortMask outward_ports_of(const ExecutionUnit& unit) {
+  if (unit.kind != ExecutionUnit::Kind::vector) return 0;
+  PortMask outward = 0;
+  PortMask computing = 0;
+  for (const Blocker& blocker : unit.blockers)
+    (crosses_to_integer(*blocker.form) ? outward : computing) |= blocker.ports;
+  return outward & ~computing;
+}
+
 }  // namespace
 
 PortExperiment::PortExperiment(Stream stream, const PortMap& map, const Machine& machine)
@@ -79,6 +89,8 @@ bool PortExperiment::may_use(const ExecutionUnit& unit) const {
 bool PortExperiment::is_worth_asking(const ExecutionUnit& unit, std::size_t blocker) const {
   const Form& form = *stream_.form;
   const Blocker& asked = unit.blockers[blocker];
+  if ((asked.ports & outward_ports_of(unit)) != 0)
+    return crosses_to_integer(form) || accesses_memory(form, &Operand::written);
   if (unit.kind != ExecutionUnit::Kind::memory) {
     return (!asked.is_front_end_bound || machine_->has_counters()) &&
            (has_register_of(form, RegisterClass::zmm) ||
@@ -123,11 +135,15 @@ void PortExperiment::block(std::size_t unit, bool longer, std::vector<Trial*>& t
 
 void PortExperiment::pad(int fillers, std::vector<Trial*>& trials) {
   // Enough that the form's own time hides behind them, within what a trip can hold.
-  const int needed = static_cast<int>(std::min(1.4 * stream_.cycles * map_->width, 400.0));
+  const double needed = std::min(1.4 * stream_.cycles * map_->width, 400.0) + fillers;
+  // One short of whole dispatch groups. At other counts the form can fall into a place in the group
+  // where it wastes a slot every time.
+  const double width = std::round(map_->width);
+  const int count = static_cast<int>(std::ceil(std::floor(needed + 1) / width) * width) - 1;
   Trial& trial =
       padded_
           .emplace_back(*stream_.form,
-                        BlockingTrial::Background{map_->filler, 1 / map_->width, needed + fillers},
+                        BlockingTrial::Background{map_->filler, 1 / map_->width, count},
                         machine_->cpu().features, stream_.options)
           .trial();
   // The second look has long samples, since a hundredth of their time can be a third of a slot.
@@ -144,7 +160,8 @@ void PortExperiment::run_stage(Stage stage, std::vector<Trial*>& trials) {
   if (stage == Stage::pad_again) {
     // A form of several slots may not fit beside the fillers in every dispatch group.
     const double reading = padded_.front().added_time() - padded_.front().helpers();
-    if (std::abs(reading - 1) > 0.2 && reading < 2 * most_decoded_slots)
+    const bool is_clear = std::abs(reading - 1) <= 0.2 || std::abs(reading - 2.1) <= 0.2;
+    if (!is_clear && reading < 2 * most_decoded_slots)
       pad(2 * least_fillers - 4, trials);
     return;
   }
@@ -186,7 +203,7 @@ Signature PortExperiment::signature_on(std::size_t unit) const {
     if (!uops) continue;
     if (runs_integers) *uops -= trial.integer_helpers() * widest->signature[blocker];
     if (ports.kind == ExecutionUnit::Kind::memory)
-      *uops = std::min(*uops, ports.blockers[blocker].signature[blocker]);
+      *uops = std::min(*uops, passes_through(ports) * ports.blockers[blocker].signature[blocker]);
     signature[blocker] = std::min(signature[blocker].value_or(*uops), *uops);
   }
   return signature;
@@ -213,6 +230,31 @@ void PortExperiment::add_uops_hidden_by_front_end(std::size_t unit, int slots_le
                   to_string(map_->units[unit].name_of(hidden->ports)));
 }
 
+// A store's data must leave the vector unit. If no one port for that is its own, any may take it.
+void PortExperiment::add_store_data_uop(std::size_t unit) {
+  const PortMask outward = outward_ports_of(map_->units[unit]);
+  std::vector<UopsOnSet>& uops = fits_[unit].best.uops;
+  if (outward == 0 || !accesses_memory(*stream_.form, &Operand::written) ||
+      std::ranges::any_of(uops, [&](const UopsOnSet& set) { return (set.ports & outward) != 0; })) {
+    return;
+  }
+  uops.push_back({outward, 1});
+  if (fits_[unit].rival) fits_[unit].rival->uops.push_back({outward, 1});
+  note_ = fmt::format("the uop on {} is inferred, since no other port carries the data out",
+                      to_string(map_->units[unit].name_of(outward)));
+}
+
+int PortExperiment::passes_through(const ExecutionUnit& unit) const {
+  const bool is_memory = unit.kind == ExecutionUnit::Kind::memory;
+  if (!is_memory && unit.kind != ExecutionUnit::Kind::vector) return 1;
+  const bool is_512_bits = std::ranges::any_of(stream_.form->operands, [&](const Operand& operand) {
+    return is_memory ? operand.is_memory() && operand.bits == 512
+                     : operand.register_class == RegisterClass::zmm;
+  });
+  const Microarchitecture& uarch = machine_->cpu().uarch;
+  return is_512_bits && stream_.form->encoding == Encoding::evex && uarch.is_known() && uarch.vector_datapath_bits < 512 ? 2 : 1;
+}
+
 void PortExperiment::fit() {
   const int all_slots = static_cast<int>(std::lround(slots().value_or(0)));
   // A slot holds at most one computing uop, and a load or a store beside it.
@@ -224,11 +266,17 @@ void PortExperiment::fit() {
   for (std::size_t unit = 0; unit < map_->units.size(); ++unit) {
     const ExecutionUnit& ports = map_->units[unit];
     const bool is_memory = ports.kind == ExecutionUnit::Kind::memory;
-    fits_.push_back(
-        fit_unit(ports, signature_on(unit), is_memory ? 2 : slots_left, stream_.cycles));
-    if (is_memory) continue;
+    // Counters see one uop however many passes it takes.
+    const bool is_counted = !is_memory && machine_->has_counters();
+    fits_.push_back(fit_unit(ports, signature_on(unit),
+                             {.max_uops = is_memory ? 2 : slots_left,
+                              .cycles = stream_.cycles,
+                              .passes = is_counted ? 1 : passes_through(ports)}));
+    if (is_counted) fits_.back().best.hold *= passes_through(ports);
+    if (is_memory || !may_use(ports)) continue;
     slots_left -= fits_.back().best.count();
-    if (may_use(ports)) add_uops_hidden_by_front_end(unit, slots_left);
+    add_uops_hidden_by_front_end(unit, slots_left);
+    add_store_data_uop(unit);
   }
 }
 
@@ -290,13 +338,8 @@ std::string PortExperiment::reason_for_no_ports() const {
 }
 
 void PortExperiment::add_port_limit(StreamLimits& limits, Figures& figures) const {
-  // Counters see one uop where a datapath half as wide takes two turns.
-  const bool takes_two_turns = machine_->has_counters() &&
-                               has_register_of(*stream_.form, RegisterClass::zmm) &&
-                               machine_->cpu().uarch.vector_datapath_bits < 512;
   for (std::size_t unit = 0; unit < fits_.size(); ++unit) {
-    UnitUsage used = fits_[unit].best;
-    if (takes_two_turns && map_->units[unit].kind == ExecutionUnit::Kind::vector) used.hold = 2;
+    const UnitUsage& used = fits_[unit].best;
     if (used.hold > 1 && !used.uops.empty()) figures.occupancy = used.hold;
     const PortLoad busiest = busiest_ports(used.loads());
     if (busiest.cycles <= limits.port_cycles.value_or(0)) continue;

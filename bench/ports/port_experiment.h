@@ -50,7 +50,9 @@ class PortExperiment {
   // `longer` asks for another ratio, at which a scheduler's quirks differ.
   void block(std::size_t unit, bool longer, std::vector<Trial*>& trials);
   [[nodiscard]] Signature signature_on(std::size_t unit) const;
+  [[nodiscard]] int passes_through(const ExecutionUnit& unit) const;
   void fit();
+  void add_store_data_uop(std::size_t unit);
   void add_uops_hidden_by_front_end(std::size_t unit, int slots_left);
   [[nodiscard]] PortUsage usage(bool prefer_rivals = false) const;
   [[nodiscard]] std::string signatures_in_words() const;
