@@ -17,6 +17,9 @@ constexpr std::size_t sound_samples_needed = 3;
 // In units of the tolerance.
 constexpr double scatter_allowance = 3;
 constexpr double restless_allowance = 1.5;
+// Some kernels fall into one of a few rhythms, up to so far apart. Each is a true reading.
+constexpr double rhythms_apart = 0.12;
+constexpr double same_rhythm = 0.04;
 
 bool clocks_agree(const Sample& sample) {
   return std::abs(sample.before.ticks_per_cycle / sample.after.ticks_per_cycle - 1) <= clock_margin;
@@ -45,13 +48,13 @@ Estimate estimate_without_readings(std::span<const Visit> visits, double quiet_n
 
 }  // namespace
 
-Middle middle_of(std::vector<double> values) {
+Middle middle_of(std::vector<double> values, double kept) {
   if (values.empty()) return {};
   std::ranges::sort(values);
   const std::size_t dropped = (values.size() + 1) / 4;
   const double low = values[dropped];
   const double high = values[values.size() - 1 - dropped];
-  const double fence = std::max(high - low, counter_step * std::abs(low));
+  const double fence = std::max(high - low, std::max(kept, counter_step) * std::abs(low));
   const auto first = std::ranges::lower_bound(values, low - fence);
   const auto last = std::ranges::upper_bound(values, high + fence);
   return {std::accumulate(first, last, 0.0) / static_cast<double>(last - first), high - low};
@@ -100,12 +103,20 @@ Estimate estimate_from(std::span<const Visit> visits, double quiet_nop_cycles,
   if (std::ssize(readings) < readings_needed) {
     return estimate_without_readings(visits, quiet_nop_cycles, readings);
   }
-  const Middle middle = middle_of(readings);
+  const bool is_restless = readings_needed > 2;
+  const Middle middle = middle_of(readings, is_restless ? rhythms_apart : 0);
   const double reach = std::max(tolerance.absolute, tolerance.relative * middle.mean);
   // Two readings of a restless kernel can agree by luck, but then their samples scatter.
-  const bool agree = readings_needed <= 2
-                         ? middle.range <= reach && scatter <= scatter_allowance * reach
-                         : middle.range <= restless_allowance * reach;
+  bool agree = middle.range <= reach && scatter <= scatter_allowance * reach;
+  if (is_restless) {
+    const auto in_other_rhythm = std::ranges::count_if(readings, [&](double reading) {
+      const double distance = std::abs(reading - middle.mean);
+      return distance > std::max(same_rhythm * middle.mean, 2 * reach) &&
+             distance < rhythms_apart * middle.mean;
+    });
+    agree = middle.range <= restless_allowance * reach &&
+            in_other_rhythm * (readings_needed + 1) <= std::ssize(readings);
+  }
   return {.cycles = std::max(middle.mean, 0.0),
           .spread = middle.range / 2,
           .doubt = agree && middle.mean > 0 ? Doubt::none : Doubt::readings_disagree,

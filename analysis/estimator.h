@@ -25,7 +25,8 @@ struct Middle {
   double range = 0;
 };
 
-[[nodiscard]] Middle middle_of(std::vector<double> values);
+// Values within the share `kept` of the middle ones are never outliers.
+[[nodiscard]] Middle middle_of(std::vector<double> values, double kept = 0);
 
 // Of the visit's sound samples; nothing if there are too few.
 [[nodiscard]] std::optional<Middle> reading_of(const Visit& visit, double quiet_nop_cycles);

@@ -105,11 +105,16 @@ void LatencyExperiment::add_second_chains(const Chain& first, std::vector<Trial*
   } else if (may_be_slowed_by_reset(first)) {
     options.keeps_destination = true;
     add_chains(Role::unreset, options, trials);
-  } else if (!first.cost.is_bound && cycles > 2.5 && cycles < 20 &&
-             (setting_.throughput > 0.9 ||
-              std::abs(cycles - std::round(cycles)) > 0.06 + 0.002 * cycles)) {
-    options.spacing = spacing_nops;
-    add_chains(Role::respaced, options, trials);
+  } else if (!first.cost.is_bound) {
+    const bool is_whole = std::abs(cycles - std::round(cycles)) <= 0.06 + 0.002 * cycles;
+    if (cycles > 2.5 && cycles < 20 && (setting_.throughput > 0.9 || !is_whole)) {
+      options.spacing = spacing_nops;
+      add_chains(Role::respaced, options, trials);
+    } else if (cycles > 1 && cycles < 1.5 && !is_whole) {
+      // Each may be waiting for the pipe that the one before still holds.
+      options.padding = 2;
+      add_chains(Role::padded, options, trials);
+    }
   }
 }
 
@@ -137,6 +142,25 @@ bool LatencyExperiment::is_conclusive(const Chain& chain) const {
   return chain.trial.cycles() > 1.2 * setting_.throughput + 0.15 * helpers + 0.05;
 }
 
+// A latency that is a small part of a padded chain needs that chain's time more exactly.
+void LatencyExperiment::refine_small_difference(std::vector<Trial*>& trials) {
+  constexpr double small_share = 0.15;
+  for (Chain& chain : chains_) {
+    const double cycles = latency_of(chain);
+    if (&chain != best(Role::padded) || cycles < zero_latency_margin ||
+        cycles > small_share * chain.trial.cycles() || chain.cost.is_bound) {
+      continue;
+    }
+    const double resolution = std::max(0.02, 0.02 * cycles);
+    if (chain.trial.estimate.spread < resolution / 2 && chain.trial.cycles() < 10) return;
+    chain.trial = {.kernel = std::move(chain.trial.kernel),
+                   .effort = Effort::calibration,
+                   .tolerance = {.relative = 0, .absolute = resolution}};
+    trials.push_back(&chain.trial);
+    return;
+  }
+}
+
 void LatencyExperiment::advance(std::vector<Trial*>& trials) {
   if (step_++ == 0) {
     add_first_chains(trials);
@@ -144,9 +168,10 @@ void LatencyExperiment::advance(std::vector<Trial*>& trials) {
   }
   const Chain* first = best(Role::first);
   if (result_ || first == nullptr) return;
-  const std::size_t planned = chains_.size();
+  const std::size_t asked = trials.size();
   if (step_ == 2) add_second_chains(*first, trials);
-  if (chains_.size() == planned) conclude(*first);
+  if (step_ == 3) refine_small_difference(trials);
+  if (trials.size() == asked) conclude(*first);
 }
 
 void LatencyExperiment::conclude(const Chain& first) {
@@ -156,7 +181,7 @@ void LatencyExperiment::conclude(const Chain& first) {
   const Chain* second = padded != nullptr ? padded : best(Role::respaced);
   if (const Chain* unreset = best(Role::unreset)) second = unreset;
   // Each is at least the latency, since helpers can only add delays of their own.
-  constexpr double clear_gain = 0.1;
+  constexpr double clear_gain = 0.05;
   const Chain& chosen =
       second != nullptr && latency_of(*second) < latency_of(first) - clear_gain ? *second : first;
   const double cycles = latency_of(chosen);
@@ -191,7 +216,8 @@ void LatencyExperiment::conclude(const Chain& first) {
     arithmetic_ += ": at most this, since the form takes about as long without the chain";
   } else if (!is_input) {
     latency.note = "false dependency";
-  } else if (chosen.options.spacing > first.options.spacing) {
+  } else if (chosen.options.spacing > first.options.spacing ||
+             (&chosen == padded && is_conclusive(first))) {
     latency.note = fmt::format("{:.2f} back to back", latency_of(first));
   } else if (chosen.options.keeps_destination) {
     latency.note = fmt::format("{:.2f} if {} is ready earlier", latency_of(first), latency.to);

@@ -51,6 +51,7 @@ class LatencyExperiment {
   void add_chains(Role role, ChainOptions options, std::vector<Trial*>& trials);
   void add_first_chains(std::vector<Trial*>& trials);
   void add_second_chains(const Chain& first, std::vector<Trial*>& trials);
+  void refine_small_difference(std::vector<Trial*>& trials);
   [[nodiscard]] bool is_through_memory() const;
   [[nodiscard]] bool may_be_slowed_by_reset(const Chain& first) const;
   [[nodiscard]] double latency_of(const Chain& chain) const;

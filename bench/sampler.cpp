@@ -15,7 +15,7 @@ constexpr int restless_readings = 5;
 constexpr int max_readings = 11;
 // A figure this steady is no cause for a warning, even if more precision was hoped for.
 constexpr Tolerance loosest_tolerance{.relative = 0.02, .absolute = 0.015};
-constexpr std::uint64_t restless_stretch = 6;
+constexpr std::uint64_t restless_stretch = 4;
 constexpr double long_trip_cycles = 20'000;
 // Even with no patience left, a figure gets this many tries.
 constexpr std::size_t visits_without_patience = 5;
@@ -66,8 +66,13 @@ Job job_for(const Trial& trial, const Trial* previous) {
   if (trial.effort == Effort::precise) job.samples = samples_in_precise_visit;
   if (trial.effort == Effort::calibration) job.samples = samples_in_calibration;
   // The confirmation is longer, so that a figure which depends on the run's length does not pass.
-  job.stretch = trial.is_restless ? restless_stretch + trial.visits.size() % restless_stretch
-                                  : 1 + std::min(trial.estimate.readings, 1);
+  job.stretch = 1 + std::min(trial.estimate.readings, 1);
+  if (trial.is_restless) {
+    // Many samples are as good as long ones, except for predictors that settle within a run.
+    const bool has_few_samples = job.samples == samples_in_visit;
+    job.stretch = has_few_samples ? restless_stretch + trial.visits.size() % restless_stretch
+                                  : 1 + trial.visits.size() % 3;
+  }
   // A kernel whose single trip outlasts a sample is steady enough as it is.
   if (trial.trips == 1 && trial.cycles() * trial.kernel.instances > long_trip_cycles)
     job.stretch = 1;
@@ -132,7 +137,7 @@ double Sampler::visit(std::span<Trial* const> trials, Duration pause) {
     trial.fault = std::move(result.fault);
     trial.visits.push_back(std::move(result.samples));
     const bool is_last_chance = trial.is_restless && trial.estimate.readings + 1 >= max_readings &&
-                                trial.tolerance.relative < loosest_tolerance.relative;
+                                trial.tolerance.relative > 0;
     trial.estimate =
         estimate_from(trial.visits, quiet, is_last_chance ? loosest_tolerance : trial.tolerance,
                       trial.is_restless ? restless_readings : 2);

@@ -27,6 +27,7 @@ struct KernelTraits {
 struct Trial {
   Kernel kernel;
   Effort effort = Effort::confirmed;
+  // One with a relative part is loosened at the last visit, rather than end as unstable.
   Tolerance tolerance;
   // Nothing but the core's own limits holds it back, unlike a chain or a padded stream.
   bool runs_flat_out = false;

@@ -43,6 +43,8 @@ struct Quirk {
   bool streams_to_memory = false;
   // It evicts a line, so each instance needs another.
   bool flushes_line = false;
+  // Its time is that of the memory system, and changes with the line's physical address.
+  bool waits_for_memory = false;
 };
 
 [[nodiscard]] const Quirk& quirk_of(const Form& form);
