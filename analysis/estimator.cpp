@@ -17,12 +17,31 @@ constexpr std::size_t sound_samples_needed = 3;
 // In units of the tolerance.
 constexpr double scatter_allowance = 3;
 constexpr double restless_allowance = 1.5;
-// Some kernels fall into one of a few rhythms, up to so far apart. Each is a true reading.
-constexpr double rhythms_apart = 0.12;
-constexpr double same_rhythm = 0.04;
+// Runs in one rhythm differ by less than this, through the counter's steps and the clock chains.
+constexpr double rhythm_width = 0.045;
 
 bool clocks_agree(const Sample& sample) {
   return std::abs(sample.before.ticks_per_cycle / sample.after.ticks_per_cycle - 1) <= clock_margin;
+}
+
+// Those of the values that are within `width` of the least.
+Middle lowest_of(std::vector<double> values, double width) {
+  const double limit = std::ranges::min(values) + width;
+  std::erase_if(values, [&](double value) { return value > limit; });
+  return middle_of(std::move(values));
+}
+
+// The lowest of the readings that two others confirm, unless there are several below those.
+Middle lowest_confirmed(std::vector<double> readings) {
+  constexpr std::ptrdiff_t confirming = 3;
+  std::ranges::sort(readings);
+  const std::ptrdiff_t may_be_lower = std::ssize(readings) / 8;
+  for (auto low = readings.begin(); low <= readings.begin() + may_be_lower; ++low) {
+    const auto end = std::ranges::upper_bound(readings, *low * (1 + rhythm_width));
+    if (end - low >= confirming) return middle_of({low, end});
+  }
+  return {middle_of({readings.begin(), readings.begin() + confirming}).mean,
+          readings[confirming - 1] - readings[0]};
 }
 
 // With too few readings: the best that can be said, and why it is no better.
@@ -48,13 +67,13 @@ Estimate estimate_without_readings(std::span<const Visit> visits, double quiet_n
 
 }  // namespace
 
-Middle middle_of(std::vector<double> values, double kept) {
+Middle middle_of(std::vector<double> values) {
   if (values.empty()) return {};
   std::ranges::sort(values);
   const std::size_t dropped = (values.size() + 1) / 4;
   const double low = values[dropped];
   const double high = values[values.size() - 1 - dropped];
-  const double fence = std::max(high - low, std::max(kept, counter_step) * std::abs(low));
+  const double fence = std::max(high - low, counter_step * std::abs(low));
   const auto first = std::ranges::lower_bound(values, low - fence);
   const auto last = std::ranges::upper_bound(values, high + fence);
   return {std::accumulate(first, last, 0.0) / static_cast<double>(last - first), high - low};
@@ -67,13 +86,21 @@ SampleFault fault_of(const Sample& sample, double quiet_nop_cycles) {
                                                        : SampleFault::clock_moved;
 }
 
-std::optional<Middle> reading_of(const Visit& visit, double quiet_nop_cycles) {
-  std::vector<double> sound;
+std::optional<Middle> reading_of(const Visit& visit, double quiet_nop_cycles, Runs runs) {
+  std::vector<double> differences;
+  std::vector<double> shorts;
+  std::vector<double> longs;
   for (const Sample& sample : visit) {
-    if (fault_of(sample, quiet_nop_cycles) == SampleFault::none) sound.push_back(sample.cycles());
+    if (fault_of(sample, quiet_nop_cycles) != SampleFault::none) continue;
+    differences.push_back(sample.cycles());
+    shorts.push_back(sample.short_cycles());
+    longs.push_back(differences.back() + shorts.back());
   }
-  if (sound.size() < sound_samples_needed) return std::nullopt;
-  return middle_of(std::move(sound));
+  if (differences.size() < sound_samples_needed) return std::nullopt;
+  if (runs == Runs::typical) return middle_of(std::move(differences));
+  const double width = rhythm_width * std::ranges::min(longs);
+  return Middle{lowest_of(longs, width).mean - lowest_of(std::move(shorts), width).mean,
+                middle_of(longs).range};
 }
 
 std::string_view describe(Doubt doubt) {
@@ -91,11 +118,11 @@ std::string_view describe(Doubt doubt) {
 }
 
 Estimate estimate_from(std::span<const Visit> visits, double quiet_nop_cycles,
-                       const Tolerance& tolerance, int readings_needed) {
+                       const Tolerance& tolerance, int readings_needed, Runs runs) {
   std::vector<double> readings;
   double scatter = 0;
   for (const Visit& visit : visits) {
-    if (const auto reading = reading_of(visit, quiet_nop_cycles)) {
+    if (const auto reading = reading_of(visit, quiet_nop_cycles, runs)) {
       readings.push_back(reading->mean);
       scatter = std::max(scatter, reading->range);
     }
@@ -103,20 +130,13 @@ Estimate estimate_from(std::span<const Visit> visits, double quiet_nop_cycles,
   if (std::ssize(readings) < readings_needed) {
     return estimate_without_readings(visits, quiet_nop_cycles, readings);
   }
-  const bool is_restless = readings_needed > 2;
-  const Middle middle = middle_of(readings, is_restless ? rhythms_apart : 0);
+  const Middle middle = runs == Runs::fastest && readings_needed > 2 ? lowest_confirmed(readings)
+                                                                     : middle_of(readings);
   const double reach = std::max(tolerance.absolute, tolerance.relative * middle.mean);
   // Two readings of a restless kernel can agree by luck, but then their samples scatter.
-  bool agree = middle.range <= reach && scatter <= scatter_allowance * reach;
-  if (is_restless) {
-    const auto in_other_rhythm = std::ranges::count_if(readings, [&](double reading) {
-      const double distance = std::abs(reading - middle.mean);
-      return distance > std::max(same_rhythm * middle.mean, 2 * reach) &&
-             distance < rhythms_apart * middle.mean;
-    });
-    agree = middle.range <= restless_allowance * reach &&
-            in_other_rhythm * (readings_needed + 1) <= std::ssize(readings);
-  }
+  const bool agree = readings_needed <= 2
+                         ? middle.range <= reach && scatter <= scatter_allowance * reach
+                         : middle.range <= restless_allowance * reach;
   return {.cycles = std::max(middle.mean, 0.0),
           .spread = middle.range / 2,
           .doubt = agree && middle.mean > 0 ? Doubt::none : Doubt::readings_disagree,

@@ -25,11 +25,19 @@ struct Middle {
   double range = 0;
 };
 
-// Values within the share `kept` of the middle ones are never outliers.
-[[nodiscard]] Middle middle_of(std::vector<double> values, double kept = 0);
+[[nodiscard]] Middle middle_of(std::vector<double> values);
+
+// Which of a kernel's runs stand for it.
+enum class Runs : std::uint8_t {
+  typical,
+  // Some vector code falls into one of a few rhythms at the start of each run, and keeps it. A mean
+  // would be a speed that it never has, and a fast run less a slow one a speed that it cannot have.
+  fastest,
+};
 
 // Of the visit's sound samples; nothing if there are too few.
-[[nodiscard]] std::optional<Middle> reading_of(const Visit& visit, double quiet_nop_cycles);
+[[nodiscard]] std::optional<Middle> reading_of(const Visit& visit, double quiet_nop_cycles,
+                                               Runs runs = Runs::typical);
 
 enum class Doubt : std::uint8_t { none, contended, clock_moved, readings_disagree };
 
@@ -52,7 +60,8 @@ struct Tolerance {
 
 // With `readings_needed` above 2, the visits are of a kernel known to be restless.
 [[nodiscard]] Estimate estimate_from(std::span<const Visit> visits, double quiet_nop_cycles,
-                                     const Tolerance& tolerance = {}, int readings_needed = 2);
+                                     const Tolerance& tolerance = {}, int readings_needed = 2,
+                                     Runs runs = Runs::typical);
 
 // Learns what the contention probe reads on a core that is not shared.
 class QuietLevel {

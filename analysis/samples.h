@@ -22,9 +22,15 @@ struct Sample {
   double ticks = 0;
   // The same from a cycle counter, where one is used.
   std::optional<double> counted_cycles;
+  // The short run alone, divided by the same instances.
+  double short_ticks = 0;
 
-  [[nodiscard]] double cycles() const {
-    return counted_cycles.value_or(2 * ticks / (before.ticks_per_cycle + after.ticks_per_cycle));
+  [[nodiscard]] double ticks_per_cycle() const {
+    return (before.ticks_per_cycle + after.ticks_per_cycle) / 2;
+  }
+  [[nodiscard]] double cycles() const { return counted_cycles.value_or(ticks / ticks_per_cycle()); }
+  [[nodiscard]] double short_cycles() const {
+    return counted_cycles ? 0 : short_ticks / ticks_per_cycle();
   }
 };
 

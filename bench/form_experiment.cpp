@@ -7,7 +7,6 @@
 #include "jit/operand_values.h"
 #include "jit/quirks.h"
 #include "support/error.h"
-#include "support/text.h"
 
 namespace uopscope {
 
@@ -48,17 +47,17 @@ Figures FormExperiment::Case::figures() const {
 void FormExperiment::add_glance(Values values, std::vector<Trial*>& trials) {
   // Few, because some forms take tens of microseconds each.
   constexpr int instances = 24;
-  Plan plan = plan_stream(*form_, cpu_->features, {.values = values, .max_instances = instances});
+  Plan plan = plan_stream(*form_, *target_, {.values = values, .max_instances = instances});
   glances_.push_back({.kernel = emit_loop(std::move(plan), instances), .effort = Effort::glance});
   trials.push_back(&glances_.back());
 }
 
 void FormExperiment::add_full_case(std::string name, Values values, double rough_cycles) {
   Case& added = cases_.emplace_back(Case{std::move(name)});
-  added.throughput.emplace(*form_, StreamOptions{.values = values}, rough_cycles, *cpu_);
+  added.throughput.emplace(*form_, StreamOptions{.values = values}, rough_cycles, *target_);
   for (const LatencyPair& pair : latency_pairs(*form_)) {
     added.latencies.emplace_back(
-        LatencyExperiment::Setting{form_, pair, {.values = values}, rough_cycles}, cpu_->features,
+        LatencyExperiment::Setting{form_, pair, {.values = values}, rough_cycles}, *target_,
         *helpers_);
   }
 }
@@ -70,13 +69,13 @@ void FormExperiment::add_cases() {
     cases_.emplace_back(Case{"same register"})
         .latencies.emplace_back(
             LatencyExperiment::Setting{form_, *pair, {.same_register = true}, rough_cycles},
-            cpu_->features, *helpers_);
+            *target_, *helpers_);
   }
   if (has_slow_values(*form_))
     add_full_case("slow values", Values::slow, coarse_cycles_of(glances_.back()));
   if (has_taken_variant(*form_)) {
     cases_.emplace_back(Case{"taken"})
-        .throughput.emplace(*form_, StreamOptions{.taken = true}, rough_cycles, *cpu_);
+        .throughput.emplace(*form_, StreamOptions{.taken = true}, rough_cycles, *target_);
   }
 }
 
@@ -116,14 +115,13 @@ Entry FormExperiment::entry() const {
     if (Figures figures = each.figures(); figures != Figures{})
       entry.variants.push_back({each.name, std::move(figures)});
   }
-  if (quirk_of(*form_).waits_for_memory) {
+  const Quirk& quirk = quirk_of(*form_);
+  if (!quirk.note.empty()) entry.about["note"] = quirk.note;
+  if (quirk.waits_for_memory) {
     const std::string reason = "it goes at the pace of memory, which differs from page to page";
     entry.figures.throughput.unstable = reason;
     for (Latency& latency : entry.figures.latency) latency.unstable = reason;
   }
-  std::vector<std::string> notes{std::string(quirk_of(*form_).note), throughput().note()};
-  std::erase(notes, "");
-  if (!notes.empty()) entry.about["note"] = join(notes, "; ");
   return entry;
 }
 

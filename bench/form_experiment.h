@@ -14,8 +14,8 @@ namespace uopscope {
 // Every latency and throughput figure of one form, its variants included.
 class FormExperiment {
  public:
-  FormExperiment(const Form& form, const CpuIdentity& cpu, HelperCosts& helpers)
-      : form_(&form), cpu_(&cpu), helpers_(&helpers) {}
+  FormExperiment(const Form& form, const FeatureSet& target, HelperCosts& helpers)
+      : form_(&form), target_(&target), helpers_(&helpers) {}
 
   // Adds the trials to measure next; none once the figures are known.
   void advance(std::vector<Trial*>& trials);
@@ -46,7 +46,7 @@ class FormExperiment {
   void note_fault(const std::optional<Fault>& fault);
 
   const Form* form_;
-  const CpuIdentity* cpu_;
+  const FeatureSet* target_;
   HelperCosts* helpers_;
   std::deque<Trial> glances_;
   std::deque<Case> cases_;

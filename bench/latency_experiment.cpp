@@ -80,12 +80,16 @@ void LatencyExperiment::add_first_chains(std::vector<Trial*>& trials) {
   add_chains(Role::first, options, trials);
 }
 
-// On Zen 4 a one-cycle operation on three vectors takes two if its destination was ready earlier.
+// On Zen 4 a simple operation on three vectors takes a cycle more if its destination was ready
+// earlier.
 bool LatencyExperiment::may_be_slowed_by_reset(const Chain& first) const {
   const auto& [from, to] = setting_.pair;
   if (from == to || !first.cost.helpers.empty() || first.cost.is_bound) return false;
-  return setting_.form->operands[to.operand].file() == RegisterFile::vector &&
-         is_true_input(*setting_.form, to) && std::abs(latency_of(first) - 2) < 0.5;
+  const Operand& destination = setting_.form->operands[to.operand];
+  // Floating-point arithmetic, which takes three cycles or more, is spared.
+  const double most = destination.element == Element::integer ? 3.5 : 2.5;
+  return destination.file() == RegisterFile::vector && is_true_input(*setting_.form, to) &&
+         latency_of(first) > 1.5 && latency_of(first) < most;
 }
 
 void LatencyExperiment::add_second_chains(const Chain& first, std::vector<Trial*>& trials) {
@@ -142,6 +146,13 @@ bool LatencyExperiment::is_conclusive(const Chain& chain) const {
   return chain.trial.cycles() > 1.2 * setting_.throughput + 0.15 * helpers + 0.05;
 }
 
+bool LatencyExperiment::control_shows_no_chain() const {
+  const Chain* padded = best(Role::padded);
+  const Chain* control = best(Role::control);
+  return control != nullptr && padded != nullptr &&
+         padded->trial.cycles() < 1.04 * control->trial.cycles() + 0.3;
+}
+
 // A latency that is a small part of a padded chain needs that chain's time more exactly.
 void LatencyExperiment::refine_small_difference(std::vector<Trial*>& trials) {
   constexpr double small_share = 0.15;
@@ -151,11 +162,13 @@ void LatencyExperiment::refine_small_difference(std::vector<Trial*>& trials) {
         cycles > small_share * chain.trial.cycles() || chain.cost.is_bound) {
       continue;
     }
-    const double resolution = std::max(0.02, 0.02 * cycles);
-    if (chain.trial.estimate.spread < resolution / 2 && chain.trial.cycles() < 10) return;
+    const double resolution = std::max(0.025, 0.025 * cycles);
+    // Microcode's own time varies by more than that, so that its bounds stay rough.
+    if (chain.trial.cycles() < 10 || control_shows_no_chain()) return;
     chain.trial = {.kernel = std::move(chain.trial.kernel),
-                   .effort = Effort::calibration,
-                   .tolerance = {.relative = 0, .absolute = resolution}};
+                   .effort = Effort::precise,
+                   .tolerance = {.relative = 0, .absolute = resolution},
+                   .is_restless = true};
     trials.push_back(&chain.trial);
     return;
   }
@@ -177,7 +190,6 @@ void LatencyExperiment::advance(std::vector<Trial*>& trials) {
 void LatencyExperiment::conclude(const Chain& first) {
   const Form& form = *setting_.form;
   const Chain* padded = best(Role::padded);
-  const Chain* control = best(Role::control);
   const Chain* second = padded != nullptr ? padded : best(Role::respaced);
   if (const Chain* unreset = best(Role::unreset)) second = unreset;
   // Each is at least the latency, since helpers can only add delays of their own.
@@ -197,8 +209,6 @@ void LatencyExperiment::conclude(const Chain& first) {
                             helpers_->arithmetic(chosen.cost), cycles);
 
   const double zero_below = padded != nullptr ? zero_latency_margin : least_real_latency;
-  const bool cut_changes_nothing = control != nullptr && padded != nullptr &&
-                                   padded->trial.cycles() < 1.04 * control->trial.cycles() + 0.3;
   if (!latency.upper_bound && cycles < zero_below) {
     const double least = padded != nullptr ? std::min(cycles, latency_of(*padded)) : cycles;
     latency.cycles = 0;
@@ -211,7 +221,7 @@ void LatencyExperiment::conclude(const Chain& first) {
     // So far below the padding's time, how much the readings vary does not matter.
     if (cycles < -2 * zero_latency_margin && chosen.trial.estimate.readings > 0)
       latency.unstable.clear();
-  } else if (cut_changes_nothing || (padded == nullptr && !is_conclusive(chosen))) {
+  } else if (control_shows_no_chain() || (padded == nullptr && !is_conclusive(chosen))) {
     latency.upper_bound = true;
     arithmetic_ += ": at most this, since the form takes about as long without the chain";
   } else if (!is_input) {

@@ -58,6 +58,7 @@ class LatencyExperiment {
   // Of those in this role, the one with the least latency.
   [[nodiscard]] const Chain* best(Role role) const;
   [[nodiscard]] bool is_conclusive(const Chain& chain) const;
+  [[nodiscard]] bool control_shows_no_chain() const;
   void conclude(const Chain& first);
 
   Setting setting_;

@@ -24,7 +24,7 @@ PortExperiment::Stream stream_of(const FormExperiment& experiment) {
   const Plan& plan = loop.kernel.plan;
   return {.form = &experiment.form(),
           .options = experiment.throughput().best_options(),
-          .cycles = experiment.throughput().result().loop.value_or(0),
+          .cycles = loop.cycles(),
           .instructions = static_cast<double>(plan.body.size()) / plan.instances,
           .includes_helpers = plan.includes_helpers,
           .counts = loop.counts};
@@ -43,7 +43,7 @@ class Sweep {
       if (std::string reason = reason_not_to_measure(*form, sampler_->target()); !reason.empty()) {
         result_.table.skipped.push_back({form->name, std::move(reason)});
       } else {
-        experiments.emplace_back(*form, sampler_->machine().cpu(), helpers_);
+        experiments.emplace_back(*form, sampler_->target(), helpers_);
       }
     }
     sampler_->run_to_end(experiments);

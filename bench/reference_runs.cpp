@@ -63,6 +63,23 @@ Checkpoint ReferenceRuns::checkpoint() {
   return {clocks_.at(checkpoints_++ % clocks_.size()).ticks_each(), ticks_per_nop};
 }
 
+void ReferenceRuns::stir_vector_pipes() {
+#if defined(__x86_64__)
+  constexpr unsigned turns = 4;
+  auto digits = random_();
+  const auto repeat = [&](auto instruction) {
+    for (auto count = digits % turns; count > 0; --count) instruction();
+    digits /= turns;
+  };
+  // One instruction for each set of pipes.
+  repeat([] { asm volatile("por %%xmm1, %%xmm0" ::: "xmm0"); });
+  repeat([] { asm volatile("punpcklbw %%xmm1, %%xmm0" ::: "xmm0"); });
+  repeat([] { asm volatile("packuswb %%xmm1, %%xmm0" ::: "xmm0"); });
+  repeat([] { asm volatile("pmullw %%xmm1, %%xmm0" ::: "xmm0"); });
+  repeat([] { asm volatile("cvtdq2ps %%xmm1, %%xmm0" ::: "xmm0"); });
+#endif
+}
+
 // An interrupt in the clock's run would make the heater look fast, so the better of two counts.
 double ReferenceRuns::heater_cycles() const {
   const double before = clocks_[0].ticks_each();

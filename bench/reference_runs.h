@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <random>
 #include <span>
 
 #include "analysis/samples.h"
@@ -20,6 +21,10 @@ class ReferenceRuns {
   void calibrate();
 
   [[nodiscard]] Checkpoint checkpoint();
+
+  // Zen cores hand out vector pipes in turns, and where the turns stand when a run starts decides
+  // its rhythm. This moves them on at random, so that no rhythm lasts from sample to sample.
+  void stir_vector_pipes();
 
   // Zen cores cap their rate of loads and stores at a little above the last millisecond's, so a
   // stream that follows lighter code runs steadily, and up to twice too slowly. This runs the
@@ -44,6 +49,7 @@ class ReferenceRuns {
   Reference probe_;
   Reference heater_;
   std::size_t checkpoints_ = 0;
+  std::minstd_rand random_;  // NOLINT(cert-msc32-c,cert-msc51-cpp)
   double best_heater_cycles_ = std::numeric_limits<double>::infinity();
   bool heater_gave_up_ = false;
 };

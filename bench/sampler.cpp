@@ -24,7 +24,6 @@ constexpr int patience_earned_per_work = 3;
 // A confirmation sooner than this would share the first visit's disturbances.
 constexpr Duration least_time_between_visits = 1500us;
 
-
 KernelTraits traits_of(const Kernel& kernel) {
   KernelTraits traits;
   for (const Instruction& instruction : kernel.plan.body) {
@@ -32,11 +31,20 @@ KernelTraits traits_of(const Kernel& kernel) {
       if (operand.file() == RegisterFile::vector) {
         traits.widest_vector = std::max(traits.widest_vector, operand.register_class);
       }
+      traits.uses_vector_unit = traits.uses_vector_unit || operand.file() == RegisterFile::vector ||
+                                operand.file() == RegisterFile::mask ||
+                                operand.file() == RegisterFile::mmx;
       traits.loads = traits.loads || (operand.is_memory() && operand.read);
       traits.stores = traits.stores || (operand.is_memory() && operand.written);
     }
   }
   return traits;
+}
+
+// Kernels that miss the cache or mispredict have a spread of their own, of which the least is luck.
+Runs runs_for(const Trial& trial) {
+  const bool is_repeatable = trial.is_repeatable && trial.kernel.plan.working_set.bytes == 0;
+  return is_repeatable && trial.traits.uses_vector_unit ? Runs::fastest : Runs::typical;
 }
 
 // Intel's wider vector units wake up in steps, and run steadily but slowly in between.
@@ -84,8 +92,7 @@ Job job_for(const Trial& trial, const Trial* previous) {
 double quiet_ceiling_of(const Microarchitecture& uarch) {
   // A shared core takes twice its quiet time, and some cores run NOPs a little below their width.
   constexpr double slack = 1.3;
-  const int nops_in_cycle = uarch.core.dispatch_width * (uarch.core.fuses_nops ? 2 : 1);
-  return uarch.is_known() ? slack / nops_in_cycle : std::numeric_limits<double>::max();
+  return uarch.is_known() ? slack / uarch.core.nops_in_cycle() : std::numeric_limits<double>::max();
 }
 
 Sampler::Sampler(Machine& machine)
@@ -115,8 +122,6 @@ double Sampler::visit(std::span<Trial* const> trials, Duration pause) {
   // The pause is spent running, since a core that sleeps wakes up slow.
   jobs.front().warm_up = std::max(jobs.front().warm_up, pause);
   std::vector<JobResult> results = machine_->run(jobs);
-  /*DBG*/ static struct Stat { std::map<std::string, std::array<double,3>> m; ~Stat(){ if (getenv("STAT")) for (auto& [k,v] : m) fprintf(stderr, "%-50s visits %7.0f first %7.0f  %.2f s\n", k.c_str(), v[0], v[2], v[1]); } } stat;
-  /*DBG*/ for (std::size_t i = 0; i < jobs.size(); ++i) { const Trial& t = *trials[i]; auto& v = stat.m[std::string("effort") + char('0' + int(t.effort)) + (t.runs_flat_out ? " flat" : "") + (t.kernel.short_entry ? " unrolled" : "") + (t.is_restless ? " restless" : "") + (t.traits.loads && t.traits.stores ? " ldst" : "")]; v[0]++; v[2] += t.visits.empty(); if (!results[i].samples.empty()) v[1] += (jobs[i].samples + 1) * (results[i].samples[0].ticks * t.kernel.instances * double(results[i].trips) * double(jobs[i].stretch + 2) + 3000) / 2.6e9; }
   for (const JobResult& result : results) {
     for (const Sample& sample : result.samples) quiet_level_.observe(sample);
   }
@@ -140,7 +145,7 @@ double Sampler::visit(std::span<Trial* const> trials, Duration pause) {
                                 trial.tolerance.relative > 0;
     trial.estimate =
         estimate_from(trial.visits, quiet, is_last_chance ? loosest_tolerance : trial.tolerance,
-                      trial.is_restless ? restless_readings : 2);
+                      trial.is_restless ? restless_readings : 2, runs_for(trial));
     if (!trial.is_restless && trial.estimate.doubt == Doubt::readings_disagree) {
       trial.is_restless = true;
       trial.visits.clear();

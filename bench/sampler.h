@@ -19,6 +19,7 @@ enum class Effort : std::uint8_t {
 
 struct KernelTraits {
   RegisterClass widest_vector = RegisterClass::none;
+  bool uses_vector_unit = false;
   bool loads = false;
   bool stores = false;
 };
@@ -31,6 +32,8 @@ struct Trial {
   Tolerance tolerance;
   // Nothing but the core's own limits holds it back, unlike a chain or a padded stream.
   bool runs_flat_out = false;
+  // Every run does the same work, with no branch left to chance.
+  bool is_repeatable = true;
   bool count_events = false;
 
   KernelTraits traits;

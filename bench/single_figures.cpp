@@ -72,7 +72,7 @@ const Figures& SingleFigures::figures_of(const Form& form) {
 FigureReading SingleFigures::throughput(const Form& form) {
   const Figures& known = figures_of(form);
   std::array lone{
-      LoneThroughput{{form, {}, known.throughput.loop.value_or(1), session_->cpu()},
+      LoneThroughput{{form, {}, known.throughput.loop.value_or(1), session_->cpu().features},
                      own_latency_of(known.latency)}};
   session_->sampler().run_to_end(lone);
   const ThroughputExperiment& experiment = lone[0].experiment;

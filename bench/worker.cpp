@@ -163,7 +163,8 @@ class Worker {
     const std::uint64_t lead_in = std::max<std::uint64_t>(order.trips / 4, 1);
     const std::uint64_t spanned = order.trips * order.stretch;
     const bool is_loop = order.short_entry == 0;
-    const RunPair runs{short_function, function_at(order.entry), is_loop ? lead_in : spanned, is_loop ? lead_in + spanned : spanned};
+    const RunPair runs{short_function, function_at(order.entry), is_loop ? lead_in : spanned,
+                       is_loop ? lead_in + spanned : spanned};
     if (order.lift_throttle) references_.lift_throttle();
     do {
       runs.run_short();
@@ -174,10 +175,12 @@ class Worker {
     Checkpoint before = references_.checkpoint();
     for (Sample& sample :
          std::span(mailbox_->samples).subspan(order.first_sample, order.sample_count)) {
+      references_.stir_vector_pipes();
       const auto short_ticks = static_cast<double>(runs.run_short());
       const auto long_ticks = static_cast<double>(runs.run_long());
       const auto counted = counters_ ? counters_->count_cycles(runs) : std::nullopt;
       sample = {before, references_.checkpoint(), (long_ticks - short_ticks) / instances};
+      sample.short_ticks = short_ticks / instances;
       if (counted) sample.counted_cycles = *counted / instances;
       before = sample.after;
     }

@@ -28,11 +28,11 @@ Grid sample_grid(const Evidence::Run& run, double quiet_nop_cycles) {
   for (std::size_t visit = 0; visit < run.visits.size(); ++visit) {
     if (visit >= most_visits_shown && !reading_of(run.visits[visit], quiet_nop_cycles)) continue;
     for (const Sample& sample : run.visits[visit]) {
-      grid.rows.push_back(
-          {std::to_string(visit + 1), figure_cell(sample.ticks, 3),
-           figure_cell((sample.before.ticks_per_cycle + sample.after.ticks_per_cycle) / 2, 4),
-           figure_cell(1 / sample.after.cycles_per_nop()), figure_cell(sample.cycles(), 3),
-           std::string(remark_on(fault_of(sample, quiet_nop_cycles)))});
+      grid.rows.push_back({std::to_string(visit + 1), figure_cell(sample.ticks, 3),
+                           figure_cell(sample.ticks_per_cycle(), 4),
+                           figure_cell(1 / sample.after.cycles_per_nop()),
+                           figure_cell(sample.cycles(), 3),
+                           std::string(remark_on(fault_of(sample, quiet_nop_cycles)))});
     }
   }
   return grid;
@@ -55,7 +55,8 @@ void add_evidence(View& view, const std::map<std::string, std::vector<Evidence>>
   view.paragraph(
       "A sample's ticks are for one instance: a long run less a short one. Dividing by the ticks "
       "that a cycle took just before and after gives cycles. A visit reads the mean of its middle "
-      "samples, and the figure is the lowest reading that another visit confirms.");
+      "samples, or of its fastest runs if the kernel is vector code. The figure is the middle of "
+      "the visits' readings.");
   for (const auto& [form, figures] : evidence) {
     for (const Evidence& figure : figures) {
       view.heading(form + ": " + figure.figure, 2);

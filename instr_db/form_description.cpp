@@ -107,8 +107,9 @@ std::string_view encoding_word(const Form& form, const std::vector<Form>& siblin
         return o.register_class == RegisterClass::zmm;
       });
   // AVX-IFMA and AVX-NE-CONVERT, which Zydis 4.0 lacks, gave these two kinds a VEX encoding.
-  const bool has_vex_twin = form.mnemonic.starts_with("vpmadd52") || form.mnemonic == "vcvtneps2bf16" ||
-                          has_sibling([](const Form& f) { return f.encoding == Encoding::vex; });
+  const bool has_vex_twin = form.mnemonic.starts_with("vpmadd52") ||
+                            form.mnemonic == "vcvtneps2bf16" ||
+                            has_sibling([](const Form& f) { return f.encoding == Encoding::vex; });
   return form.encoding == Encoding::evex && !evex_is_evident && has_vex_twin ? "{evex} " : "";
 }
 

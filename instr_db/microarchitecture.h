@@ -32,6 +32,8 @@ struct CoreDesign {
   int branch_penalty = 15;  // Typical cycles lost to a misprediction.
   // A NOP shares the dispatch slot of the integer instruction or NOP before it.
   bool fuses_nops = false;
+
+  [[nodiscard]] int nops_in_cycle() const { return dispatch_width * (fuses_nops ? 2 : 1); }
 };
 
 struct CpuModels {

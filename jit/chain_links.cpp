@@ -40,6 +40,8 @@ constexpr auto file_crossings = std::to_array<FileCrossing>({
     {RegisterFile::mask, RegisterFile::vector, "vpmovm2d xmm, k"},
 });
 
+// Zen 4 takes two passes over a mask of 64 bits, which makes that helper's latency vary.
+constexpr std::string_view mask_link = "knotw k, k";
 constexpr std::string_view vector_or = "por|pord|orps";
 constexpr std::string_view vector_and = "pand|pandd|andps";
 
@@ -63,7 +65,7 @@ void ChainLinks::move_within_file(Register from, Register to) {
                               domain_ == Domain::integer ? "xmm, xmm, i8" : "xmm, xmm",
                               {{to.as(RegisterClass::xmm)}, {from.as(RegisterClass::xmm)}}));
   } else if (file_of(from.kind) == RegisterFile::mask) {
-    add_measurable(builder_->make_mask("knot", {{to}, {from}}));
+    add_measurable(builder_->make(mask_link, {{to}, {from}}));
   } else if (file_of(from.kind) == RegisterFile::mmx) {
     add_measurable(builder_->make("pshufw mm, mm, i8", {{to}, {from}}));
   } else if (from.kind >= RegisterClass::r32) {
@@ -121,7 +123,7 @@ void ChainLinks::pad(Register reg, int count) {
       case RegisterFile::mmx:
         return builder_->make("por mm, mm", {{reg}, {reg}});
       case RegisterFile::mask:
-        return builder_->make_mask("knot", {{reg}, {reg}});
+        return builder_->make(mask_link, {{reg}, {reg}});
       default:
         return builder_->make("fchs");
     }

@@ -54,14 +54,16 @@ constexpr auto quirk_table = std::to_array<Quirk>({
     {.forms = "vfmulc*|vfcmulc*|vfmaddc*|vfcmaddc*", .distinct_registers = true},
     {.forms = "movntdqa|vmovntdqa"},
     {.forms = "vmovntdq m512*|vmovntpd m512*|vmovntps m512*",
-     .note = "each writes a whole line to memory", .waits_for_memory = true},
+     .note = "each writes a whole line to memory",
+     .waits_for_memory = true},
     {.forms = "movnt*|vmovnt*|movdiri",
      .note = "to one line, so without memory's own limits",
      .streams_to_memory = true},
     {.forms = "movdir64b", .values = {{{"op1", layout::spare}}}, .streams_to_memory = true},
     {.forms = "clflush*|clwb|cldemote",
      .note = "for lines that are not in the cache",
-     .flushes_line = true, .waits_for_memory = true},
+     .flushes_line = true,
+     .waits_for_memory = true},
     {.forms = "clzero", .values = {{{"rax", layout::spare}}}, .waits_for_memory = true},
 
     // A bit number in a register can reach far beyond the memory operand.

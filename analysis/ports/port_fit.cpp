@@ -94,7 +94,8 @@ class UsageSearch {
   void consider(int hold) {
     Candidate candidate{{.hold = hold}, cost_ + (hold == limits_.passes ? 0 : cost_of_holding)};
     for (std::size_t row = 0; row < sums_.size(); ++row) {
-      const double difference = ((*signature_)[row].value_or(hold * sums_[row]) - hold * sums_[row]) / limits_.passes;
+      const double difference =
+          ((*signature_)[row].value_or(hold * sums_[row]) - hold * sums_[row]) / limits_.passes;
       candidate.loss += difference * difference;
       candidate.usage.error = std::max(candidate.usage.error, std::abs(difference));
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "instr_db/table_entries.h"
 #include "support/text.h"
@@ -161,8 +162,11 @@ class ResourceCounter {
     const Form& form = *instruction.form;
     // The pair takes the branch's slot and port.
     if (is_fused(row)) return;
+    if (form.mnemonic == "nop" && std::exchange(has_room_for_nop_, false)) return;
     const double slots = slots_of(form, entry->figures);
     slots_.add(row, runs_[row] * slots);
+    has_room_for_nop_ = uarch_->core.fuses_nops && slots == 1 && !has_vector_operand(form) &&
+                        !contains(form.category, "_BR");
     if (is_microcoded(entry->figures)) microcode_[form.name] += runs_[row] * slots;
     if (is_idiom(instruction, *costs_) && !contains(form.mnemonic, "cmpeq")) return;
     const double port_cycles = count_ports(row, form, entry->figures);
@@ -336,6 +340,7 @@ class ResourceCounter {
   std::vector<double> runs_;
   std::vector<double> taken_;
   bool closes_port_1_;
+  bool has_room_for_nop_ = false;  // In the slot of the last row counted.
   Tally slots_;
   std::map<std::string, double> microcode_;  // Slots, by form.
   Tally taken_time_;

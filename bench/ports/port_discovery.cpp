@@ -112,7 +112,6 @@ class PortDiscovery {
     measure_each(*sampler_, padded);
     for (std::size_t i = 0; i < candidates.size(); ++i) {
       const double rate = 1 / cycles_of(alone[i]);
-      /*DBG*/ if (getenv("STAT")) fprintf(stderr, "%s %.3f %.3f\n", candidates[i].form->name.c_str(), rate, padded[i].added_time());
       const double ports = std::round(rate);
       if (alone[i].fault || !is_possible_width(ports) || std::abs(rate / ports - 1) > 0.06)
         continue;

@@ -140,12 +140,11 @@ void PortExperiment::pad(int fillers, std::vector<Trial*>& trials) {
   // where it wastes a slot every time.
   const double width = std::round(map_->width);
   const int count = static_cast<int>(std::ceil(std::floor(needed + 1) / width) * width) - 1;
-  Trial& trial =
-      padded_
-          .emplace_back(*stream_.form,
-                        BlockingTrial::Background{map_->filler, 1 / map_->width, count},
-                        machine_->cpu().features, stream_.options)
-          .trial();
+  Trial& trial = padded_
+                     .emplace_back(*stream_.form,
+                                   BlockingTrial::Background{map_->filler, 1 / map_->width, count},
+                                   machine_->cpu().features, stream_.options)
+                     .trial();
   // The second look has long samples, since a hundredth of their time can be a third of a slot.
   trial.is_restless = padded_.size() > 1;
   trials.push_back(&trial);
@@ -161,8 +160,7 @@ void PortExperiment::run_stage(Stage stage, std::vector<Trial*>& trials) {
     // A form of several slots may not fit beside the fillers in every dispatch group.
     const double reading = padded_.front().added_time() - padded_.front().helpers();
     const bool is_clear = std::abs(reading - 1) <= 0.2 || std::abs(reading - 2.1) <= 0.2;
-    if (!is_clear && reading < 2 * most_decoded_slots)
-      pad(2 * least_fillers - 4, trials);
+    if (!is_clear && reading < 2 * most_decoded_slots) pad(2 * least_fillers - 4, trials);
     return;
   }
   if (!slots() || is_microcoded() || stream_.cycles > slowest_blockable_cycles) return;
@@ -252,7 +250,10 @@ int PortExperiment::passes_through(const ExecutionUnit& unit) const {
                      : operand.register_class == RegisterClass::zmm;
   });
   const Microarchitecture& uarch = machine_->cpu().uarch;
-  return is_512_bits && stream_.form->encoding == Encoding::evex && uarch.is_known() && uarch.vector_datapath_bits < 512 ? 2 : 1;
+  return is_512_bits && stream_.form->encoding == Encoding::evex && uarch.is_known() &&
+                 uarch.vector_datapath_bits < 512
+             ? 2
+             : 1;
 }
 
 void PortExperiment::fit() {

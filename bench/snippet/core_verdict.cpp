@@ -60,9 +60,9 @@ class OverloadExperiment {
     add(limit, variation, links, "Lengthening it", !chain.has_store);
   }
 
-  void pad(Limit& limit, int width) {
-    const int nops = count_for(1.0 / width, 2 * width);
-    add(limit, at_start(padding_nops(nops)), static_cast<double>(nops) / width,
+  void pad(Limit& limit, int nops_in_cycle) {
+    const int nops = count_for(1.0 / nops_in_cycle, 2 * nops_in_cycle);
+    add(limit, at_start(padding_nops(nops)), static_cast<double>(nops) / nops_in_cycle,
         "Padding it with NOPs", true);
   }
 
@@ -204,7 +204,7 @@ Verdict core_verdict_of(Sampler& sampler, HostCosts& host_costs, const Subject& 
   experiment.lengthen(limits.back(), chains[0]);
   for (Limit& limit : limits) {
     if (limit.kind == LimitKind::front_end && limit.rows.empty())
-      experiment.pad(limit, uarch.core.dispatch_width);
+      experiment.pad(limit, uarch.core.nops_in_cycle());
     const PortMap* map = host_costs.port_map();
     const Blocker* blocker =
         limit.ports && map != nullptr ? blocker_for(*map, *limit.ports) : nullptr;

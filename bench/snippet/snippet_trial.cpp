@@ -89,6 +89,7 @@ SnippetTrial::SnippetTrial(const Subject& subject, const Staging& staging,
   }
   if (staging.trace.has_mixed_branch()) {
     trial_.tolerance.relative = 0.04;
+    trial_.is_repeatable = false;
     if (!variation.is_replayed) {
       spec.keeps_data = true;
       spec.renews_memory = can_renew_memory(subject, staging);
@@ -102,6 +103,7 @@ SnippetTrial::SnippetTrial(const Subject& subject, const Staging& staging,
       trial_.trips = static_cast<std::uint64_t>(iterations / spec.iterations + 1);
   }
   if (staging.method == Staging::Method::stream) trial_.tolerance.relative = 0.06;
+  if (staging.method == Staging::Method::stream || spec.jitter > 1) trial_.is_repeatable = false;
 
   marks_ = emit_snippet(subject, spec, target);
   trial_.kernel = std::move(marks_.kernel);

@@ -21,8 +21,9 @@ def each(pattern, count):
                      for i in range(count))
 
 
-def nops(count):
-    return each("nop dword ptr [rax]", count)
+def fillers(count):
+    """One slot each and no port. NOPs would not do: Zen 4 fuses them in pairs."""
+    return each("mov r14, r15", count)
 
 
 def counted(body, step=8):
@@ -87,15 +88,15 @@ CASES = {
     ],
     "front-end": [
         (each("nop", 24), 4.0),
-        (nops(36),),
+        (each("nop dword ptr [rax]", 36),),
         (each("xor {e}, {e}", 12),),
         (each("vpxor xmm{v}, xmm{v}, xmm{v}", 12),),
         (each("vmovaps ymm{v}, ymm15", 12),),
-        (f"add rax, rbx; {nops(17)}",),
-        (f"imul rax, rbx; {nops(35)}",),
-        (f"vaddps ymm0, ymm1, ymm2; mov rax, [rsi]; {nops(22)}",),
-        (f"{each('add {r}, rsi', 4)}; {each('vpaddd ymm{v}, ymm14, ymm15', 4)}; {nops(10)}",),
-        (counted(nops(22)),),
+        (f"add rax, rbx; {fillers(17)}",),
+        (f"imul rax, rbx; {fillers(35)}",),
+        (f"vaddps ymm0, ymm1, ymm2; mov rax, [rsi]; {fillers(22)}",),
+        (f"{each('add {r}, rsi', 4)}; {each('vpaddd ymm{v}, ymm14, ymm15', 4)}; {fillers(10)}",),
+        (counted(fillers(22)),),
         ("jmp a; .p2align 4; a: jmp b; .p2align 4; b: jmp c; .p2align 4; c: nop",),
     ],
     "memory": [
@@ -117,9 +118,9 @@ CASES = {
         (counted("mov eax, [rdi]; test eax, eax; js skip; add rdx, rax; skip: nop", 4), RANDOM),
     ],
     "mixed": [
-        (f"imul rax, rbx; {nops(17)}",),
+        (f"imul rax, rbx; {fillers(17)}",),
         ("imul rax, rsi; imul rbx, rsi; imul rcx, rsi",),
-        (f"{each('vmulps ymm{v}, ymm14, ymm15', 8)}; {nops(16)}",),
+        (f"{each('vmulps ymm{v}, ymm14, ymm15', 8)}; {fillers(16)}",),
     ],
 }
 
