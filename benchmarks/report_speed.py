@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Times the report on three CPUs with every form. Usage: report_speed.py [PROGRAM]
+"""Times a browser on the report of three CPUs. Usage: report_speed.py [PROGRAM]
 
 The tables are made up, with figures as varied as measured ones: a model's repeat so often that
 they would flatter the page. It needs the packages of the "browser" group in scripts/packages.txt.
@@ -12,7 +12,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 
 sys.path.insert(0, str(pathlib.Path(__file__).resolve().parent.parent / "tests/browser"))
 from browser import open_browser  # noqa: E402
@@ -51,9 +50,8 @@ def write_page(program, folder):
     tables = [folder / f"{uarch}.json" for uarch in ["skylake-x", "zen4", "zen5"]]
     for table in tables:
         table.write_text(json.dumps(made_up_table(table.stem, forms)))
-    start = time.monotonic()
     subprocess.run([program, "report", *tables, "-o", folder / "page.html"], check=True)
-    print(f"{len(forms)} forms on three CPUs: written in {time.monotonic() - start:.2f} s")
+    print(f"{len(forms)} forms on each of three CPUs")
     return folder / "page.html"
 
 
