@@ -149,16 +149,6 @@ std::string_view isa_family_of(const Form* form) {
 
 }  // namespace
 
-void keep_comparable_tables(std::vector<Table>& a, std::vector<Table>& b) {
-  const auto keep = [](std::vector<Table>& tables, unsigned kinds) {
-    std::erase_if(tables,
-                  [&](const Table& table) { return (kind_bit(table.source.kind) & kinds) == 0; });
-  };
-  const auto [kinds_a, kinds_b] = comparable_kinds(KindCoverage(a, b));
-  keep(a, kinds_a);
-  keep(b, kinds_b);
-}
-
 std::pair<std::span<const Table>, std::span<const Table>> comparable_tables(
     const std::vector<Table>& a, const std::vector<Table>& b) {
   const auto part = [](const std::vector<Table>& tables, unsigned kinds) {

@@ -12,10 +12,8 @@
 // Two CPUs, or two sources, side by side.
 namespace uopscope {
 
-// Of each side's tables, keeps those of the best kind that both have for most of the forms that
-// can be paired at all. Failing that, each side keeps its own best kind that has most of them.
-void keep_comparable_tables(std::vector<Table>& a, std::vector<Table>& b);
-// The tables that this would keep, where each side's are in order of kind.
+// Of each side's tables, which are in order of kind, those of the best kind that both have for most
+// of the forms that can be paired at all. Failing that, each side's own best kind that has most.
 [[nodiscard]] std::pair<std::span<const Table>, std::span<const Table>> comparable_tables(
     const std::vector<Table>& a, const std::vector<Table>& b);
 

@@ -75,8 +75,6 @@ class EntryCheck {
     const auto usage = parse_port_usage(figures_.ports);
     if (usage) {
       check_uops(*usage);
-    }
-    if (usage) {
       check_stated_port_throughput(*usage);
     }
     const Throughput& throughput = figures_.throughput;
@@ -235,24 +233,7 @@ class EntryCheck {
   std::vector<Discrepancy>& found_;
 };
 
-}  // namespace
-
-std::vector<Discrepancy> check_against_itself(std::span<const SourcedEntry> entries,
-                                              const Margins& margins) {
-  std::vector<Discrepancy> found;
-  if (entries.empty()) {
-    return found;
-  }
-  const Microarchitecture* uarch = find_microarchitecture(entries.front().table->uarch);
-  const FeatureSet features = uarch != nullptr ? uarch->features() : FeatureSet();
-  for (const SourcedEntry& entry : entries) {
-    EntryCheck(entry, uarch, features, margins, found).run();
-  }
-  return found;
-}
-
-std::vector<Discrepancy> repeated_forms(const Table& table) {
-  std::vector<Discrepancy> found;
+void add_repeated_forms(const Table& table, std::vector<Discrepancy>& found) {
   std::unordered_set<std::string_view> seen;
   for (const Entry& entry : table.forms) {
     if (seen.insert(entry.form).second) {
@@ -263,7 +244,23 @@ std::vector<Discrepancy> repeated_forms(const Table& table) {
                      .expected = "one",
                      .cause = "listed more than once; the first entry is used"});
   }
-  return found;
+}
+
+}  // namespace
+
+CrossCheck check_against_itself(std::span<const Table> tables, const Margins& margins) {
+  const std::vector<SourcedEntry> entries = best_entries(tables);
+  CrossCheck check{entries.size()};
+  const Microarchitecture* uarch =
+      tables.empty() ? nullptr : find_microarchitecture(tables.front().uarch);
+  const FeatureSet features = uarch != nullptr ? uarch->features() : FeatureSet();
+  for (const SourcedEntry& entry : entries) {
+    EntryCheck(entry, uarch, features, margins, check.discrepancies).run();
+  }
+  for (const Table& table : tables) {
+    add_repeated_forms(table, check.discrepancies);
+  }
+  return check;
 }
 
 }  // namespace uopscope

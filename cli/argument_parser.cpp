@@ -8,6 +8,7 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 
+#include "cli/help.h"
 #include "support/text.h"
 
 namespace uopscope {
@@ -57,7 +58,8 @@ std::optional<std::string> unmet_demand(const Parameter& parameter, const std::s
 std::vector<std::string> checked_values(const Command& command, const Parameter& parameter,
                                         std::vector<std::string> values) {
   if (values.empty() && parameter.required) {
-    refuse_usage(command, fmt::format("{} is required.", parameter.name));
+    refuse_usage(command,
+                 fmt::format("{} is required.\nUsage: {}", parameter.name, usage_of(command)));
   }
   if (values.size() > 1 && parameter.takes != Takes::nothing && !parameter.repeats()) {
     refuse_usage(command, fmt::format("{} is given more than once.", parameter.name));

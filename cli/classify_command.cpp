@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "analysis/counts/counter_table.h"
 #include "analysis/counts/perf_stat.h"
@@ -11,6 +10,7 @@
 #include "cli/classify_report.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/overwrite_guard.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -140,12 +140,7 @@ ExitStatus run_classify(const Arguments& arguments) {
                 "give either files of counts ('-' for standard input), or '-- PROGRAM'.\n"
                 "See 'uopscope classify --help'.");
   }
-  for (const std::string& input : arguments.all("FILE")) {
-    if (std::error_code error; output.file() && equivalent(*output.file(), input, error)) {
-      throw Error(ExitStatus::bad_input,
-                  "the output would replace the counts in " + in_quotes(input));
-    }
-  }
+  refuse_to_overwrite(arguments, {"FILE"});
   const Microarchitecture uarch = assumed_microarchitecture(arguments);
   const ClassifyReport report =
       classify_kernels(arguments.has("FILE") ? kernels_in_files(arguments.all("FILE"))

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/classify_report.h"
+#include "cli/json_text.h"
 #include "support/text.h"
 
 namespace uopscope {
@@ -38,17 +39,13 @@ std::array<ClassifyFigure, 14> classify_figures(const Classification& result,
            {"branch_penalty", fmt::to_string(model.branch_penalty)}}};
 }
 
-std::string classify_json_text(const nlohmann::json& value) {
-  return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
-
 // Written as text, so that figures keep their number of decimals and each kernel its own line.
 void append_kernel_json(const KernelCounts& kernel, const Classification& result,
                         const CostModel& model, std::string& json) {
   const auto add = [&json](std::string_view key, std::string_view value) {
     json.append(", \"").append(key).append("\": ").append(value.empty() ? "null" : value);
   };
-  json.append("{\"name\": ").append(classify_json_text(kernel.name));
+  json.append("{\"name\": ").append(compact_json(kernel.name));
   add("verdict", fmt::format("\"{}\"", to_string(result.verdict())));
   for (const auto& [key, text] : classify_figures(result, model)) {
     add(key, text);
@@ -62,9 +59,9 @@ void append_kernel_json(const KernelCounts& kernel, const Classification& result
   }
   add("possible_verdicts", fmt::format("[\"{}\"]", join(possible_names(result), "\", \"")));
   if (result.verdict() == CounterVerdict::undetermined) {
-    add("settle_with", classify_json_text(settling_command(kernel.command, model)));
+    add("settle_with", compact_json(settling_command(kernel.command, model)));
   }
-  add("notes", classify_json_text(result.notes));
+  add("notes", compact_json(result.notes));
   json += '}';
 }
 
@@ -97,22 +94,22 @@ std::string classify_json(const ClassifyReport& report) {
       " \"sources\": {},\n \"kernels\": [",
       costs.model.width, costs.model.llc_penalty, costs.model.branch_penalty,
       costs.model.load_latency,
-      classify_json_text({{"width", costs.width_source},
-                          {"llc_penalty", costs.llc_penalty_source},
-                          {"branch_penalty", costs.branch_penalty_source}}));
+      compact_json({{"width", costs.width_source},
+                    {"llc_penalty", costs.llc_penalty_source},
+                    {"branch_penalty", costs.branch_penalty_source}}));
   for (std::size_t i = 0; i < report.kernels.size(); ++i) {
     json += i == 0 ? "\n  " : ",\n  ";
     append_kernel_json(report.kernels[i], report.results[i], report.model_of(report.kernels[i]),
                        json);
   }
-  nlohmann::json highest;
-  nlohmann::json lowest;
+  nlohmann::ordered_json highest;
+  nlohmann::ordered_json lowest;
   if (const auto extremes = ipc_extremes(report.results)) {
     highest = report.kernels[extremes->highest].name;
     lowest = report.kernels[extremes->lowest].name;
   }
-  json += fmt::format("],\n \"highest_ipc\": {}, \"lowest_ipc\": {}}}\n",
-                      classify_json_text(highest), classify_json_text(lowest));
+  json += fmt::format("],\n \"highest_ipc\": {}, \"lowest_ipc\": {}}}\n", compact_json(highest),
+                      compact_json(lowest));
   return json;
 }
 

@@ -250,6 +250,10 @@ std::string throughput_cell(const Figures& figures) {
                 figures.throughput.upper_bound, !figures.throughput.unstable.empty());
 }
 
+std::optional<double> shown_uops(const Figures& figures) {
+  return figures.uops.slots ? figures.uops.slots : figures.uops.executed;
+}
+
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
@@ -279,11 +283,9 @@ void add_figure_grid(View& view, std::span<const SourcedEntry> entries, bool nam
              {"bottleneck"}}};
   for (const auto& [entry, table] : entries) {
     const Figures& figures = entry->figures;
-    grid.rows.push_back(
-        {entry->form, name_sources ? label_of(*table) : "", latency_cell(figures),
-         throughput_cell(figures),
-         short_figure(figures.uops.slots ? figures.uops.slots : figures.uops.executed),
-         figures.ports, figures.bottleneck.kind});
+    grid.rows.push_back({entry->form, name_sources ? label_of(*table) : "", latency_cell(figures),
+                         throughput_cell(figures), short_figure(shown_uops(figures)), figures.ports,
+                         figures.bottleneck.kind});
   }
   drop_empty_columns(grid);
   std::string key = key_to_marks(grid);

@@ -23,7 +23,7 @@ void add_figure_grid(View& view, std::span<const SourcedEntry> entries, bool nam
 // One row for each entry and variant, with every figure in a column of its own.
 [[nodiscard]] Grid figure_spreadsheet(std::span<const SourcedEntry> entries);
 
-// "modelled, not measured: LLVM 22.1.8's scheduling model for znver4"
+// "a model, not a measurement: LLVM 22.1.8's scheduling model for znver4"
 [[nodiscard]] std::string describe_source(const Table& table);
 void add_sources(View& view, std::span<const Table* const> tables);
 
@@ -35,6 +35,9 @@ void add_sources(View& view, std::span<const Table* const> tables);
 // "3", or the fastest and slowest pairs that carry a dependency: "1..<=7".
 [[nodiscard]] std::string latency_cell(const Figures& figures);
 [[nodiscard]] std::string throughput_cell(const Figures& figures);
+
+// The one count that stands for a form's uops: its slots, or else those executed.
+[[nodiscard]] std::optional<double> shown_uops(const Figures& figures);
 
 // "1 form", "12 forms"
 [[nodiscard]] std::string counted(std::size_t count, std::string_view noun);

@@ -1,9 +1,32 @@
 #include "cli/form_options.h"
 
+#include <fmt/format.h>
+
 #include <limits>
 #include <unordered_set>
 
+#include "instr_db/catalogue.h"
+#include "instr_db/microarchitecture.h"
+#include "support/text.h"
+
 namespace uopscope {
+namespace {
+
+// Otherwise `show zen4` would ask whether `xend` was meant.
+void refuse_cpu_as_form(const std::string& word, const Arguments& arguments) {
+  const bool is_one_name = word.find_first_of("*?[ ") == std::string::npos;
+  if (!is_one_name || !forms_of(to_lower(word)).empty() ||
+      find_microarchitecture(split(word, ':').front()) == nullptr) {
+    return;
+  }
+  std::string message = in_quotes(word) + " names a CPU, where a form was expected";
+  for (const char* option : {"--table", "--against", "--uarch"}) {
+    if (arguments.values.contains(option)) message += fmt::format("; write {} {}", option, word);
+  }
+  throw Error(ExitStatus::bad_input, message);
+}
+
+}  // namespace
 
 std::vector<Parameter> with_form_parameters(std::vector<Parameter> before,
                                             const std::vector<Parameter>& after) {
@@ -15,6 +38,7 @@ std::vector<Parameter> with_form_parameters(std::vector<Parameter> before,
 }
 
 FormQuery form_query_of(const Arguments& arguments) {
+  for (const std::string& word : arguments.all("FORM")) refuse_cpu_as_form(word, arguments);
   return {arguments.all("FORM"), arguments.all("--isa"), arguments.all("--category")};
 }
 
@@ -26,9 +50,12 @@ FormFilter filter_for(const std::vector<const Form*>& forms) {
   return [names = std::move(names)](std::string_view name) { return names.contains(name); };
 }
 
-FormFilter form_filter_of(const Arguments& arguments) {
-  const FormQuery query = form_query_of(arguments);
+FormFilter form_filter_of(const FormQuery& query) {
   return query.empty() ? FormFilter() : filter_for(select_forms(query));
+}
+
+FormFilter form_filter_of(const Arguments& arguments) {
+  return form_filter_of(form_query_of(arguments));
 }
 
 Parameter table_parameter(std::string_view name, std::string_view help) {

@@ -17,7 +17,8 @@ namespace uopscope {
 // Accepts the names of these forms.
 [[nodiscard]] FormFilter filter_for(const std::vector<const Form*>& forms);
 
-// Accepts what the arguments select, or every name if they select nothing.
+// Accepts what they select, or every name if they select nothing.
+[[nodiscard]] FormFilter form_filter_of(const FormQuery& query);
 [[nodiscard]] FormFilter form_filter_of(const Arguments& arguments);
 
 // A required positional argument that names a table.

@@ -7,23 +7,42 @@
 
 namespace uopscope {
 
-std::string json_by_lines(const nlohmann::ordered_json& object) {
-  const auto one_line = [](const nlohmann::ordered_json& json) {
-    return json.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
-  };
-  std::string text = "{";
-  for (const auto& [key, value] : object.items()) {
-    text += (text == "{" ? "" : ",\n") + one_line(key) + ":";
-    if (!value.is_array() || value.empty()) {
-      text += one_line(value);
-      continue;
-    }
-    for (const auto& item : value) {
-      text += (&item == &value.front() ? "[\n" : ",\n") + one_line(item);
-    }
-    text += "\n]";
+std::string compact_json(const nlohmann::ordered_json& value) {
+  return value.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
+}
+
+void JsonLines::start_member(std::string_view key) {
+  text_ += (text_ == "{" ? "" : ",\n") + compact_json(key) + ":";
+}
+
+void JsonLines::add(std::string_view key, const nlohmann::ordered_json& value) {
+  if (value.is_array()) {
+    add_array(key, value.size(), [&](std::size_t i) { return value[i]; });
+    return;
   }
-  return text + "}\n";
+  start_member(key);
+  text_ += compact_json(value);
+}
+
+void JsonLines::add_array(std::string_view key, std::size_t count,
+                          const std::function<nlohmann::ordered_json(std::size_t)>& element) {
+  start_member(key);
+  for (std::size_t i = 0; i < count; ++i) {
+    text_.append(i == 0 ? "[\n" : ",\n").append(compact_json(element(i)));
+  }
+  text_ += count == 0 ? "[]" : "\n]";
+}
+
+std::string JsonLines::finish() && {
+  return std::move(text_) + "}\n";
+}
+
+std::string json_by_lines(const nlohmann::ordered_json& object) {
+  JsonLines lines;
+  for (const auto& [key, value] : object.items()) {
+    lines.add(key, value);
+  }
+  return std::move(lines).finish();
 }
 
 nlohmann::ordered_json json_figure(std::optional<double> figure) {

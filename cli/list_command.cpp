@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <map>
 #include <nlohmann/json.hpp>
 
@@ -30,11 +32,9 @@ std::vector<const Form*> listed_forms(const Arguments& arguments) {
 
 View form_listing(const std::vector<const Form*>& forms, Format format) {
   if (format == Format::json) {
-    nlohmann::ordered_json json{{"forms", nlohmann::ordered_json::array()}};
-    for (const Form* form : forms) {
-      json["forms"].push_back(form_as_json(*form));
-    }
-    return {.json = json_by_lines(json)};
+    JsonLines json;
+    json.add_array("forms", forms.size(), [&](std::size_t i) { return form_as_json(*forms[i]); });
+    return {.json = std::move(json).finish()};
   }
   Grid grid{
       {{"form"}, {"access"}, {"extension"}, {"ISA set"}, {"category"}, {"CPL", Align::right}}};
@@ -101,11 +101,19 @@ View table_listing(const Arguments& arguments) {
     auto& item = json["tables"].emplace_back(table_as_reference(table));
     item["forms"] = table.forms.size();
   }
+  if (grid.rows.empty()) {
+    print_note(
+        "No such table is stored. `uopscope measure --save` and `uopscope import` add them.");
+  }
   return {.blocks = {std::move(grid)}, .json = json_by_lines(json)};
 }
 
 ExitStatus list_forms(const Arguments& arguments) {
   const Output output(arguments);
+  if (std::ranges::count_if(std::array{"--names", "--summary", "--tables"},
+                            [&](const char* option) { return arguments.has(option); }) > 1) {
+    throw Error(ExitStatus::bad_input, "give only one of --names, --summary and --tables");
+  }
   if (arguments.has("--tables")) {
     output.write(table_listing(arguments));
   } else if (arguments.has("--summary")) {

@@ -4,10 +4,13 @@
 #include "cli/commands.h"
 #include "cli/form_options.h"
 #include "cli/output.h"
+#include "cli/overwrite_guard.h"
 #include "cli/report/report_data.h"
 #include "cli/report/report_page.h"
+#include "instr_db/catalogue.h"
 #include "support/byte_size.h"
 #include "support/files.h"
+#include "support/text.h"
 
 namespace uopscope {
 namespace {
@@ -19,11 +22,18 @@ ExitStatus write_report(const Arguments& arguments) {
                 "name a file for the page, as in `uopscope report -o report.html`");
   }
   check_writable(path);
+  refuse_to_overwrite(arguments, {"TABLE"});
+  for (const std::string& table : arguments.all("TABLE")) {
+    if (!names_a_file(table) && !forms_of(to_lower(split(table, ' ').front())).empty()) {
+      throw Error(ExitStatus::bad_input,
+                  fmt::format("{} is an instruction, not a table; write --form {}",
+                              in_quotes(table), shell_word(table)));
+    }
+  }
   const FormQuery query{arguments.all("--form"), arguments.all("--isa"),
                         arguments.all("--category")};
   const ReportContents contents =
-      gather_report(TableStore(print_warning), arguments.all("TABLE"),
-                    query.empty() ? FormFilter() : filter_for(select_forms(query)));
+      gather_report(TableStore(print_warning), arguments.all("TABLE"), form_filter_of(query));
   const std::string page = report_page(report_data(contents));
   replace_file(path, page);
   if (path != "-") {

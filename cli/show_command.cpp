@@ -11,6 +11,7 @@
 #include "cli/json_text.h"
 #include "cli/memory_summary.h"
 #include "cli/output.h"
+#include "cli/overwrite_guard.h"
 #include "instr_db/table_store.h"
 
 namespace uopscope {
@@ -49,7 +50,10 @@ std::vector<Table> tables_to_show(const Arguments& arguments, const FormFilter& 
   }
   std::vector<Table> tables;
   for (const std::string& name : arguments.all("--table")) {
-    std::ranges::move(store.load(name, wanted), std::back_inserter(tables));
+    for (Table& table : store.load(name, wanted)) {
+      // `--table zen4,zen4:llvm` names one twice.
+      if (std::ranges::count(tables, table) == 0) tables.push_back(std::move(table));
+    }
   }
   return tables;
 }
@@ -106,30 +110,32 @@ void add_form_page(View& view, const FormPage& page) {
   view.add(std::move(skipped));
 }
 
-std::string form_pages_as_json(const std::vector<FormPage>& pages) {
-  nlohmann::ordered_json json;
-  for (const FormPage& page : pages) {
-    auto& form = json["forms"].emplace_back(form_as_json(*page.form));
-    for (const char* key : description_keys) {
-      if (!page.about(key).empty()) {
-        form[key] = page.about(key);
-      }
-    }
-    form["results"] = form["skipped"] = nlohmann::ordered_json::array();
-    for (const auto& [entry, table] : page.entries) {
-      auto& result = form["results"].emplace_back(table_as_reference(*table));
-      result.update(nlohmann::ordered_json::parse(to_json(*entry)));
-    }
-    for (const auto& [table, reason] : page.skipped) {
-      form["skipped"].push_back({{"table", label_of(*table)}, {"reason", reason}});
+nlohmann::ordered_json form_page_as_json(const FormPage& page) {
+  nlohmann::ordered_json form = form_as_json(*page.form);
+  for (const char* key : description_keys) {
+    if (!page.about(key).empty()) {
+      form[key] = page.about(key);
     }
   }
-  return json_by_lines(json);
+  auto results = nlohmann::ordered_json::array();
+  for (const auto& [entry, table] : page.entries) {
+    results.emplace_back(table_as_reference(*table))
+        .update(nlohmann::ordered_json::parse(to_json(*entry)));
+  }
+  form["skipped"] = nlohmann::ordered_json::array();
+  for (const auto& [table, reason] : page.skipped) {
+    form["skipped"].push_back({{"table", label_of(*table)}, {"reason", reason}});
+  }
+  form["results"] = std::move(results);
+  return form;
 }
 
 View form_pages_view(const std::vector<FormPage>& pages, Format format, bool always_pages) {
   if (format == Format::json) {
-    return {.json = form_pages_as_json(pages)};
+    JsonLines json;
+    json.add_array("forms", pages.size(),
+                   [&](std::size_t i) { return form_page_as_json(pages[i]); });
+    return {.json = std::move(json).finish()};
   }
   std::vector<SourcedEntry> entries;
   for (const FormPage& page : pages) {
@@ -160,6 +166,7 @@ View form_pages_view(const std::vector<FormPage>& pages, Format format, bool alw
 
 ExitStatus show_forms(const Arguments& arguments) {
   const Output output(arguments);
+  refuse_to_overwrite(arguments, {"--table"});
   const FormQuery query = form_query_of(arguments);
   if (query.empty() && !arguments.has("--table")) {
     throw Error(ExitStatus::bad_input, "name a form, as in: uopscope show 'vpsadbw zmm, zmm, zmm'");

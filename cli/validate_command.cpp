@@ -11,6 +11,7 @@
 #include "cli/commands.h"
 #include "cli/form_options.h"
 #include "cli/host_options.h"
+#include "cli/overwrite_guard.h"
 #include "cli/progress.h"
 #include "cli/reproducers.h"
 #include "cli/validation_view.h"
@@ -103,6 +104,11 @@ class Validator {
     ValidationReport report{.table = subject_.label(), .margins = margins_, .forms = check.forms};
     if (!reference_.tables.empty()) {
       report.reference = reference_.label();
+    }
+    // As for a patched model and the old one, where "zen4:llvm is right" would say nothing.
+    if (report.table == report.reference && !reference_name_.empty()) {
+      report.table = *arguments_.text("TABLE");
+      report.reference = reference_name_;
     }
     if (!baseline_.tables.empty()) {
       report.baseline = changes_since_baseline(check.discrepancies);
@@ -204,11 +210,7 @@ class Validator {
     if (!reference_.tables.empty()) {
       return check_against(stack.entries, reference_.entries, margins_);
     }
-    CrossCheck check{stack.entries.size(), check_against_itself(stack.entries, margins_)};
-    for (const Table& table : stack.tables) {
-      std::ranges::move(repeated_forms(table), std::back_inserter(check.discrepancies));
-    }
-    return check;
+    return check_against_itself(stack.tables, margins_);
   }
 
   // Leaves in `discrepancies` only those that the baseline did not have.
@@ -253,6 +255,7 @@ class Validator {
 
 ExitStatus validate_table(const Arguments& arguments) {
   const Output output(arguments);
+  refuse_to_overwrite(arguments, {"TABLE", "--against", "--baseline"});
   Validator validator(arguments);
   const auto folder = arguments.text("--reproducers");
   if (folder) {

@@ -69,8 +69,7 @@ PageJson FigurePools::record_of(Entry entry) {
   PageJson record = PageJson::array(
       {latency_cell(figures), throughput_cell(figures),
        json_figure(slowest != nullptr ? slowest->cycles : std::nullopt),
-       json_figure(cycles_per_instruction(figures.throughput)),
-       json_figure(figures.uops.slots ? figures.uops.slots : figures.uops.executed),
+       json_figure(cycles_per_instruction(figures.throughput)), json_figure(shown_uops(figures)),
        figures.ports.empty() ? not_in_pool : ports_.index_of(figures.ports, make_bars)});
   PageJson& latencies = record.emplace_back(PageJson::array());
   add_latencies(latencies, "", entry.figures);

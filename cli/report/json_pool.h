@@ -4,17 +4,14 @@
 #include <string>
 #include <unordered_map>
 
+#include "cli/json_text.h"
+
 namespace uopscope {
 
 using PageJson = nlohmann::ordered_json;
 
 // The index that stands for nothing.
 inline constexpr int not_in_pool = -1;
-
-// Bytes that are not UTF-8, which a user's file may hold, become replacement characters.
-[[nodiscard]] inline std::string page_json_text(const PageJson& value) {
-  return value.dump(-1, ' ', false, PageJson::error_handler_t::replace);
-}
 
 // An array that holds each value once. Tables repeat themselves so much that this makes a report
 // a fraction of their size.
@@ -28,7 +25,7 @@ class JsonPool {
     return place->second;
   }
   int index_of(PageJson value) {
-    return index_of(page_json_text(value), [&] { return std::move(value); });
+    return index_of(compact_json(value), [&] { return std::move(value); });
   }
   int index_of_text(std::string_view text) {
     return index_of(std::string(text), [&] { return text; });

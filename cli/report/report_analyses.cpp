@@ -163,8 +163,7 @@ PageJson report_checks(const ReportContents& contents, const ReportIndex& index,
       checks.push_back(check_json(std::move(widest), subject, best, index, texts));
   }
   for (const CheckedTable& subject : tables) {
-    CrossCheck check{subject.entries.size(), check_against_itself(subject.entries, margins)};
-    std::ranges::move(repeated_forms(*subject.table), std::back_inserter(check.discrepancies));
+    CrossCheck check = check_against_itself({subject.table, 1}, margins);
     checks.push_back(check_json(std::move(check), subject, nullptr, index, texts));
   }
   // The page opens with the first.

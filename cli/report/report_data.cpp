@@ -115,7 +115,7 @@ std::string report_data(const ReportContents& contents) {
   data["cores"] = system_results_json(contents.cores);
   data["texts"] = texts.take();
   pools.move_into(data);
-  return page_json_text(data);
+  return compact_json(data);
 }
 
 }  // namespace uopscope

@@ -33,7 +33,7 @@ std::vector<std::string> summarised(const std::vector<Discrepancy>& found) {
 std::vector<std::string> self_check_of(const char* form, Figures figures,
                                        const char* uarch = "zen4") {
   return summarised(
-      check_against_itself(best_entries(one_table({{form, std::move(figures)}}, uarch)), {}));
+      check_against_itself(one_table({{form, std::move(figures)}}, uarch), {}).discrepancies);
 }
 
 std::vector<std::string> disputes_between(const Entry& a, const Entry& b) {
@@ -205,13 +205,13 @@ TEST(Comparison, NeverLetsAPartialTableHideAFullOne) {
   const auto kind_chosen = [](std::size_t measured_forms) {
     const std::vector<Entry> all{
         {"clc", {.ports = "none"}}, {"cmc", {.ports = "none"}}, {"stc", {.ports = "none"}}};
-    std::vector<Table> a{{.source = {SourceKind::measured}, .forms = all},
-                         {.source = {SourceKind::model}, .forms = all}};
+    const std::vector<Table> a{{.source = {SourceKind::measured}, .forms = all},
+                               {.source = {SourceKind::model}, .forms = all}};
     std::vector<Table> b = a;
     b[0].forms.resize(measured_forms);
-    keep_comparable_tables(a, b);
-    EXPECT_EQ(a.at(0).source.kind, b.at(0).source.kind);
-    return a.at(0).source.kind;
+    const auto [kept_a, kept_b] = comparable_tables(a, b);
+    EXPECT_EQ(kept_a.front().source.kind, kept_b.front().source.kind);
+    return kept_a.front().source.kind;
   };
   EXPECT_EQ(kind_chosen(1), SourceKind::model);
   EXPECT_EQ(kind_chosen(2), SourceKind::measured);

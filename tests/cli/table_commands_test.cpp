@@ -141,6 +141,57 @@ TEST_F(TableCommands, StoresNothingFromBadInput) {
   EXPECT_FALSE(std::filesystem::exists(folder / "data"));
 }
 
+TEST_F(TableCommands, NeverWritesItsOutputOverAnInput) {
+  const std::string file = table_file("mine.json", "zen4", {{"clc", {.ports = "none"}}});
+  const std::string before = read_file(file);
+  for (std::vector<std::string> words : {std::vector<std::string>{"compare", "skx", file},
+                                         {"validate", file},
+                                         {"validate", "zen4:llvm", "--against", file},
+                                         {"show", "--table", file},
+                                         {"report", file},
+                                         {"classify", file}}) {
+    words.insert(words.end(), {"-o", folder / "./mine.json"});
+    EXPECT_THAT(run(words).err, HasSubstr("would replace the input")) << words[0];
+    EXPECT_EQ(read_file(file), before);
+  }
+}
+
+TEST_F(TableCommands, SaysWhereAMisplacedNameBelongs) {
+  EXPECT_THAT(run({"show", "zen4:llvm"}).err, HasSubstr("write --table zen4:llvm"));
+  EXPECT_THAT(run({"validate", "zen4", "skx"}).err, HasSubstr("write --against skx"));
+  EXPECT_THAT(run({"compare", "skx", "zen4", "zen5"}).err, HasSubstr("'zen5' names a CPU"));
+  EXPECT_THAT(run({"report", "vpsadbw"}).err, HasSubstr("write --form vpsadbw"));
+  EXPECT_THAT(run({"list", "--names", "--tables"}).err, HasSubstr("only one of"));
+}
+
+TEST_F(TableCommands, ShowsATableThatIsNamedTwiceOnce) {
+  EXPECT_EQ(output_of({"show", wide_vpsadbw, "--table", "skx,skx:llvm"}),
+            output_of({"show", wide_vpsadbw, "--table", "skx"}));
+}
+
+TEST_F(TableCommands, GivesAMnemonicsFormsWithTheSameFiguresOneRow) {
+  const auto table = [&](const char* name, double cycles) {
+    const Figures figures{.throughput = {cycles}};
+    return table_file(name, "zen4",
+                      {{"add r64, r64", figures},
+                       {"sub r64, r64", figures},
+                       {"add r32, r32", figures},
+                       {"add r16, r16", {.throughput = {1}}}});
+  };
+  EXPECT_THAT(output_of({"compare", table("a.json", 1), table("b.json", 2), "--top", "3"}),
+              HasSubstr("add r64, r64 (+1) - - 1 2 sub r64, r64 - - 1 2 add r16, r16 - - 1 1"));
+}
+
+TEST_F(TableCommands, TellsApartTwoFilesOfOneSource) {
+  const std::string old_file = table_file("old.json", "zen4", {{"clc", {.ports = "none"}}});
+  const std::string new_file = table_file("new.json", "zen4", {{"clc", {.ports = "none"}}});
+  const auto report = nlohmann::json::parse(
+      output_of({"validate", new_file, "--against", old_file, "--format", "json"}));
+  EXPECT_EQ(report["table"], new_file);
+  EXPECT_EQ(report["against"], old_file);
+  EXPECT_THAT(output_of({"compare", old_file, new_file}), HasSubstr("clc A B"));
+}
+
 TEST_F(TableCommands, ListsTheCatalogue) {
   EXPECT_THAT(output_of({"list", "mul r64"}),
               HasSubstr("mul r64 r, rax:rw, rdx:w, flags:w BASE I86 BINARY 3"));
