@@ -6,6 +6,17 @@
 #include "instr_db/table_json.h"
 
 namespace uopscope {
+namespace {
+
+template <typename Element>
+void append_json_array(std::string& text, std::size_t count, const Element& element) {
+  for (std::size_t i = 0; i < count; ++i) {
+    text.append(i == 0 ? "[\n" : ",\n").append(compact_json(element(i)));
+  }
+  text += count == 0 ? "[]" : "\n]";
+}
+
+}  // namespace
 
 std::string compact_json(const nlohmann::ordered_json& value) {
   return value.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
@@ -16,21 +27,18 @@ void JsonLines::start_member(std::string_view key) {
 }
 
 void JsonLines::add(std::string_view key, const nlohmann::ordered_json& value) {
-  if (value.is_array()) {
-    add_array(key, value.size(), [&](std::size_t i) { return value[i]; });
-    return;
-  }
   start_member(key);
-  text_ += compact_json(value);
+  if (value.is_array()) {
+    append_json_array(text_, value.size(), [&](std::size_t i) -> const auto& { return value[i]; });
+  } else {
+    text_ += compact_json(value);
+  }
 }
 
 void JsonLines::add_array(std::string_view key, std::size_t count,
                           const std::function<nlohmann::ordered_json(std::size_t)>& element) {
   start_member(key);
-  for (std::size_t i = 0; i < count; ++i) {
-    text_.append(i == 0 ? "[\n" : ",\n").append(compact_json(element(i)));
-  }
-  text_ += count == 0 ? "[]" : "\n]";
+  append_json_array(text_, count, element);
 }
 
 std::string JsonLines::finish() && {

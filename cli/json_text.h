@@ -17,7 +17,7 @@ namespace uopscope {
 class JsonLines {
  public:
   void add(std::string_view key, const nlohmann::ordered_json& value);
-  // Only one element exists at a time, since a tree takes ten times the memory of its text.
+  // Only one element exists at a time, since a tree takes several times the memory of its text.
   void add_array(std::string_view key, std::size_t count,
                  const std::function<nlohmann::ordered_json(std::size_t)>& element);
   [[nodiscard]] std::string finish() &&;

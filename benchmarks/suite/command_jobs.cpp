@@ -147,12 +147,10 @@ std::vector<Job> sweep_jobs(const Workspace& workspace, const std::optional<std:
                    job_of(workspace, {sweep_without_ports_job,
                                       "measure --all --no-ports --format json", input})};
   if (cult) {
-    const Work work = [&workspace, cult] {
-      return workspace.run({*cult, "--estimate", "--quiet"});
+    const auto prepare = [&workspace, cult](std::size_t) -> Work {
+      return [&workspace, cult] { return workspace.run({*cult, "--estimate", "--quiet"}); };
     };
-    jobs.push_back({.name = std::string(cult_job),
-                    .input = "asmjit's `cult --estimate`",
-                    .prepare = [work](std::size_t) { return work; }});
+    jobs.push_back({std::string(cult_job), "asmjit's `cult --estimate`", {Size{}}, prepare});
   }
   return jobs;
 }

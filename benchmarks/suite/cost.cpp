@@ -12,6 +12,7 @@
 #include <csignal>
 #include <fstream>
 #include <iostream>
+#include <tuple>
 
 #include "support/error.h"
 
@@ -75,7 +76,7 @@ ChildResult run_command(std::vector<std::string> command, const std::filesystem:
 }
 
 Cost cost_in_process(const std::function<void()>& work) {
-  malloc_trim(0);
+  std::ignore = malloc_trim(0);
   std::ofstream("/proc/self/clear_refs") << "5";  // Forgets the peak so far; see proc(5).
   const double cpu_before = cpu_seconds_so_far();
   const Clock::time_point start = Clock::now();
