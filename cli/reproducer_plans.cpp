@@ -115,7 +115,7 @@ std::vector<ReproducerPlan> plan_reproducers(const Discrepancy& discrepancy, con
     constexpr double most_nops = 24;
     const double cycles = std::max(cycles_per_instruction(own.throughput).value_or(1),
                                    cycles_per_instruction(other.throughput).value_or(1));
-    const double nops = std::clamp(std::ceil(cycles * uarch.core.dispatch_width), 1.0, most_nops);
+    const double nops = std::clamp(std::ceil(cycles * uarch.core.nops_in_cycle()), 1.0, most_nops);
     planner.add_mix(1, form_named("nop"), static_cast<int>(nops),
                     ", which make dispatch the limit");
   }

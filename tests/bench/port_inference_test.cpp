@@ -62,6 +62,8 @@ SimulatedCore::Design zen4_design(bool has_counters) {
                     {"vpmaddwd", {"1*FP01"}},
                     {"vpsadbw", {"1*FP01"}},
                     {"vpsadbw zmm, zmm, zmm", {"1*FP01", 1, 2}},
+                    {"vpcmpeqd k, zmm, m512", {"1*FP01+1*LS01", 2, 2}},
+                    {"vmovups m256, ymm", {"1*FP45+1*LS02"}},
                     {"vaddps", {"1*FP23"}},
                     {"vpslld", {"1*FP23"}},
                     {"vpshufb", {"1*FP12"}},
@@ -120,7 +122,7 @@ TEST_P(PortInference, SeesThatZen4HoldsAPipeTwiceFor512Bits) {
   auto figures = figures_measured_on(
       zen4_design(GetParam()),
       {"vpsadbw zmm, zmm, zmm", "vpermq ymm, ymm, i8", "imul r64, r64", "rorx r64, r64, i8",
-       "cmovz r64, r64", "add r64, r64", "vmovd r32, xmm", "mov r64, r64"});
+       "cmovz r64, r64", "add r64, r64", "vmovd r32, xmm", "mov r64, r64", "vpcmpeqd k, zmm, m512", "vmovups m256, ymm"});
   const Figures& wide = figures["vpsadbw zmm, zmm, zmm"];
   EXPECT_EQ(wide.ports, "1*FP01");
   EXPECT_THAT(wide.throughput.loop, testing::Optional(testing::DoubleNear(1.0, 0.01)));
@@ -129,6 +131,9 @@ TEST_P(PortInference, SeesThatZen4HoldsAPipeTwiceFor512Bits) {
   EXPECT_EQ(wide.uops.slots, 1);
   EXPECT_EQ(wide.bottleneck.kind, "ports");
   EXPECT_EQ(figures["vpermq ymm, ymm, i8"].ports, "1*FP01+1*FP12");
+  EXPECT_EQ(figures["vpcmpeqd k, zmm, m512"].ports, "1*FP01+1*LS01");
+  EXPECT_EQ(figures["vpcmpeqd k, zmm, m512"].uops.slots, 2);
+  EXPECT_EQ(figures["vmovups m256, ymm"].ports, "1*FP45+1*LS02");
   EXPECT_EQ(figures["imul r64, r64"].ports, "1*ALU1");
   EXPECT_EQ(figures["rorx r64, r64, i8"].ports, "1*ALU12");
   EXPECT_EQ(figures["cmovz r64, r64"].ports, "1*ALU03");

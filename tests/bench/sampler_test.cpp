@@ -117,6 +117,24 @@ TEST(Sampler, MarksAFigureThatNeverSettles) {
   EXPECT_GT(trial.estimate.spread, 0.1);
 }
 
+// Each run takes 2 or 3 cycles an instance, by chance. The long one has twice the instances.
+TEST(Estimator, ReadsTheFastestRhythmAndNeverOneThatMixesTwo) {
+  std::mt19937 random(3);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::bernoulli_distribution is_fast(0.45);
+  const Checkpoint quiet{1, 1.0 / 6};
+  std::vector<Visit> visits(11);
+  for (Visit& visit : visits) {
+    for (int sample = 0; sample < 16; ++sample) {
+      const double short_run = is_fast(random) ? 2 : 3;
+      const double long_run = is_fast(random) ? 4 : 6;
+      visit.push_back({quiet, quiet, long_run - short_run, {}, short_run});
+    }
+  }
+  const Estimate estimate = estimate_from(visits, 1.0 / 6, {}, 5, Runs::fastest);
+  EXPECT_NEAR(estimate.cycles, 2, 1e-9);
+  EXPECT_EQ(estimate.doubt, Doubt::none);
+}
+
 TEST(Estimator, IsNotDrawnToTheCountersSteps) {
   EXPECT_NEAR(middle_of({100, 100, 100, 100, 101, 100, 100, 100, 100, 101, 900}).mean, 100.2, 1e-9);
 }

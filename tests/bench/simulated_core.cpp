@@ -41,6 +41,22 @@ UopsByPort spread_over_ports(const std::map<PortMask, double>& uops) {
 
 }  // namespace
 
+namespace {
+
+// For each instance. The body runs twice, since a pair may span its end.
+double fused_nops_in(const Plan& plan, const CoreDesign& core) {
+  int fused = 0;
+  bool has_room = false;
+  for (std::size_t i = 0; core.fuses_nops && i < 2 * plan.body.size(); ++i) {
+    const bool fuses = has_room && plan.body[i % plan.body.size()].form->mnemonic == "nop";
+    fused += static_cast<int>(fuses);
+    has_room = !fuses;
+  }
+  return fused / 2.0 / plan.instances;
+}
+
+}  // namespace
+
 SimulatedCore::SimulatedCore(Design design, unsigned seed)
     : design_(std::move(design)), random_(seed) {
   if (!design_.uarch.empty()) cpu_.uarch = microarchitecture_named(design_.uarch);
@@ -63,7 +79,7 @@ SimulatedCore::Work SimulatedCore::work_in(const Plan& plan) {
       cpu_.vendor == Vendor::intel && std::ranges::any_of(instances, [](const auto& each) {
         return each.first->name.find("zmm") != std::string::npos;
       });
-  Work work;
+  Work work{.slots = -fused_nops_in(plan, cpu_.uarch.core)};
   for (const auto& [form, count] : instances) {
     if (!known_.contains(form)) {
       auto row = design_.forms.find(form->name);
@@ -107,7 +123,7 @@ std::vector<JobResult> SimulatedCore::run(std::span<const Job> jobs) {
     for (const auto& [ports, cycles] : work.busy_cycles) loads.push_back({ports, cycles});
     const double cycles = std::max(busiest_ports(loads).cycles, work.slots / design_.width);
     JobResult& result = results.emplace_back(JobResult{.trips = 1});
-    const Checkpoint quiet{ticks_per_cycle, ticks_per_cycle / design_.width};
+    const Checkpoint quiet{ticks_per_cycle, ticks_per_cycle / design_.width / (cpu_.uarch.core.fuses_nops ? 2 : 1)};
     for (int i = 0; i < job.samples; ++i)
       result.samples.push_back({quiet, quiet, cycles * ticks_per_cycle * noise(random_)});
     if (design_.has_counters && job.count_events) result.counts = counts_of(work);
