@@ -9,6 +9,7 @@
 #include <numeric>
 #include <random>
 
+#include "analysis/snippet/resource_limits.h"
 #include "bench/host_session.h"
 #include "bench/ports/blocker_candidates.h"
 #include "bench/ports/mix_trial.h"
@@ -82,24 +83,12 @@ std::deque<Mix> draw_mixes(const Table& table, unsigned seed, const FeatureSet& 
   return mixes;
 }
 
-double predicted_from_table(const Mix& mix, double width) {
-  PortUsage usage;
-  std::map<std::string, double> slow_units;
-  // Each helper that cuts a chain through the flags takes one.
+// As `run --uarch` predicts code without a chain.
+double predicted_from_table(const Mix& mix, const FormCosts& costs, const Microarchitecture& uarch) {
   const Plan& plan = mix.trial.kernel.plan;
-  double slots = static_cast<double>(plan.body.size()) / plan.instances - forms_in_mix;
-  double cycles = 0;
-  for (const Entry* entry : mix.entries) {
-    const Figures& figures = entry->figures;
-    const PortUsage own = parse_port_usage(figures.ports).value_or(PortUsage{});
-    usage.insert(usage.end(), own.begin(), own.end());
-    slots += figures.uops.slots.value_or(1);
-    // Forms that are slower than their ports, and on the same ports, share the slow unit.
-    const double alone = figures.throughput.loop.value_or(0);
-    const bool is_slow = alone > 1.5 * figures.throughput.from_ports.value_or(alone);
-    cycles = std::max(cycles, is_slow ? slow_units[to_string(own.front().set)] += alone : alone);
-  }
-  return std::max({cycles, implied_throughput(normalised(usage)), slots / width});
+  Path path{.instructions = plan.body, .iterations = 1};
+  for (std::size_t row = 0; row < plan.body.size(); ++row) path.steps.push_back({row});
+  return std::ranges::max(resource_limits_of(path, costs, uarch).limits, {}, &Limit::cycles).cycles / plan.instances;
 }
 
 std::vector<double> predicted_by_mca(const std::deque<Mix>& mixes, std::string_view cpu) {
@@ -143,13 +132,15 @@ void report_mixes(const Table& table, unsigned seed) {
   for (Mix& mix : mixes) trials.push_back(&mix.trial);
   session.sampler().measure(trials);
 
+  FormCosts costs;
+  for (const Entry& entry : table.forms) costs[entry.form] = &entry;
   const std::vector<double> by_mca = predicted_by_mca(mixes, uarch.llvm_cpu);
   fmt::print("measured\ttable\tllvm-mca\tforms\n");
   std::vector<double> table_errors;
   std::vector<double> mca_errors;
   for (std::size_t i = 0; i < mixes.size(); ++i) {
     const double measured = mixes[i].trial.cycles();
-    const double predicted = predicted_from_table(mixes[i], uarch.core.dispatch_width);
+    const double predicted = predicted_from_table(mixes[i], costs, uarch);
     std::vector<std::string> names;
     for (const Entry* entry : mixes[i].entries)
       names.push_back(entry->form + " = " + entry->figures.ports);

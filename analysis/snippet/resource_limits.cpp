@@ -176,19 +176,22 @@ class ResourceCounter {
   // Returns the cycles that its ports alone would allow it.
   double count_ports(std::size_t row, const Form& form, const Figures& figures) {
     PortUsage usage = parse_port_usage(figures.ports).value_or(PortUsage{});
-    const double alone = implied_throughput(usage);
-    // Some tables list a 512-bit uop once although it passes through the port twice.
-    const bool passes_twice = has_operand(form, RegisterClass::zmm) &&
-                              uarch_->vector_datapath_bits == 256 &&
-                              cycles_per_instruction(figures.throughput).value_or(0) > 1.8 * alone;
+    const int passes = vector_passes_of(form, figures, implied_throughput(usage));
     for (PortTerm& term : usage) {
+      if (term.set.unit == "FP") term.uops *= passes;
       constexpr std::uint16_t port_1 = 2;
       const bool is_vector_set = has_vector_operand(form) && (term.set.ports & ~0b10'0011U) == 0;
       if (closes_port_1_ && is_vector_set && term.set.size() > 1) term.set.ports &= ~port_1;
-      loads_[term.set.unit].push_back(
-          {row, {term.set.ports, runs_[row] * term.uops * (passes_twice ? 2 : 1)}});
+      loads_[term.set.unit].push_back({row, {term.set.ports, runs_[row] * term.uops}});
     }
-    return alone * (passes_twice ? 2 : 1);
+    return std::max(implied_throughput(usage), passes * figures.throughput.from_ports.value_or(0));
+  }
+
+  // Tables list a 512-bit uop once although it passes twice through a pipe of half that width.
+  [[nodiscard]] int vector_passes_of(const Form& form, const Figures& figures, double from_ports) const {
+    if (uarch_->vector_datapath_bits != 256) return 1;
+    const bool is_twice_as_slow = cycles_per_instruction(figures.throughput).value_or(0) > 1.8 * from_ports;
+    return figures.occupancy == 2 || (form.isa_set.ends_with("_512") && is_twice_as_slow) ? 2 : 1;
   }
 
   // For a form that is slower than its ports and slots explain.

@@ -245,12 +245,13 @@ void PortExperiment::add_store_data_uop(std::size_t unit) {
 int PortExperiment::passes_through(const ExecutionUnit& unit) const {
   const bool is_memory = unit.kind == ExecutionUnit::Kind::memory;
   if (!is_memory && unit.kind != ExecutionUnit::Kind::vector) return 1;
-  const bool is_512_bits = std::ranges::any_of(stream_.form->operands, [&](const Operand& operand) {
-    return is_memory ? operand.is_memory() && operand.bits == 512
-                     : operand.register_class == RegisterClass::zmm;
-  });
+  const Form& form = *stream_.form;
+  const bool is_512_bits = form.isa_set.ends_with("_512") &&
+      (!is_memory || std::ranges::any_of(form.operands, [](const Operand& operand) {
+    return operand.is_memory() && operand.bits == 512;
+  }));
   const Microarchitecture& uarch = machine_->cpu().uarch;
-  return is_512_bits && stream_.form->encoding == Encoding::evex && uarch.is_known() &&
+  return is_512_bits && uarch.is_known() &&
                  uarch.vector_datapath_bits < 512
              ? 2
              : 1;
