@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <filesystem>
 #include <system_error>
 
 #include "bench/host.h"
-#include "bench/perf_events.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -16,20 +16,22 @@ namespace uopscope {
 namespace {
 
 // Counts `events` over a loop. Each must tick at least once for every four rounds: no core takes
-// more than two branches a cycle, and a round is at least one instruction and one uop.
-void count_known_loop(const std::array<PerfEvent, 2>& events, CounterEvidence& evidence) {
+// more than two branches a cycle, and a round is at least one instruction, one uop and one branch.
+CounterEvidence count_known_loop(std::span<const PerfEvent> events) {
   constexpr std::uint64_t rounds = 20'000;
   try {
     const EventGroup group(events);
     group.start();
+    const auto before = group.read();
     for (std::uint64_t round = 0; round < rounds; ++round) {
       asm volatile("" : "+r"(round));
     }
-    std::array<std::uint64_t, 2> counts{};
-    evidence.scheduled = group.read(counts);
-    evidence.counted = evidence.scheduled && std::min(counts[0], counts[1]) >= rounds / 4;
+    const auto counts = counts_between(before, group.read());
+    return {.scheduled = counts.has_value(),
+            .counted =
+                counts && std::ranges::min(std::span(*counts).first(group.size())) >= rounds / 4};
   } catch (const CounterError& error) {
-    evidence.open_error = error.cause();
+    return {.open_error = error.cause()};
   }
 }
 
@@ -83,22 +85,28 @@ CounterStatus diagnose_counters(const CounterEvidence& evidence) {
 
 CounterStatus check_counters() {
   const CpuIdentity cpu = host_is_x86_64 ? host_cpu() : CpuIdentity{};
-  CounterEvidence evidence{.kernel_has_pmu = !host_is_x86_64 || kernel_lists_core_pmu(),
-                           .hypervisor = cpu.hypervisor};
+  const PerfEvent cycles = generic_event(GenericEvent::cycles, cpu.kind);
+  CounterEvidence evidence =
+      count_known_loop(std::array{cycles, generic_event(GenericEvent::instructions, cpu.kind)});
+  evidence.kernel_has_pmu = !host_is_x86_64 || kernel_lists_core_pmu();
+  evidence.hypervisor = cpu.hypervisor;
   if (const auto level =
           parse_integer(read_first_line("/proc/sys/kernel/perf_event_paranoid").value_or(""))) {
     evidence.paranoid = static_cast<int>(*level);
   }
-  const PerfEvent cycles = generic_event(GenericEvent::cycles, cpu.kind);
-  count_known_loop({cycles, generic_event(GenericEvent::instructions, cpu.kind)}, evidence);
   CounterStatus status = diagnose_counters(evidence);
   const PmuEvent* slots = pmu_of(cpu.uarch.core).find(PmuRole::slots);
-  if (status.usable && slots != nullptr) {
-    CounterEvidence raw;
-    count_known_loop({cycles, raw_event(*slots, cpu.kind)}, raw);
-    status.has_uop_events = raw.counted;
-  }
+  status.has_uop_events = status.usable && slots != nullptr &&
+                          count_known_loop(std::array{cycles, raw_event(*slots, cpu.kind)}).counted;
   return status;
+}
+
+std::size_t working_counters(const PerfEvent& leader, const PerfEvent& event) {
+  std::vector<PerfEvent> group{leader, event};
+  while (group.size() <= EventGroup::most_events && count_known_loop(group).counted) {
+    group.push_back(event);
+  }
+  return group.size() - 2;
 }
 
 }  // namespace uopscope

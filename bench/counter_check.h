@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
+
+#include "bench/perf_events.h"
 
 // Whether hardware counters can be trusted here. A hypervisor's may open and yet read zero.
 namespace uopscope {
@@ -30,5 +33,9 @@ struct CounterStatus {
 [[nodiscard]] CounterStatus check_counters();
 
 [[nodiscard]] CounterStatus diagnose_counters(const CounterEvidence& evidence);
+
+// How many copies of `event`, which any loop causes, really count at once beside `leader`. A
+// guest's kernel cannot know: a counter that the host keeps for its watchdog just reads zero.
+[[nodiscard]] std::size_t working_counters(const PerfEvent& leader, const PerfEvent& event);
 
 }  // namespace uopscope

@@ -25,9 +25,8 @@ std::optional<CounterSetup> choose_counters(const CpuIdentity& cpu, Method metho
                             "--method and --events, everything is measured by timing.",
                             status.reason, status.remedy));
   }
-  const PmuDescription pmu = pmu_of(cpu.uarch.core);
   std::vector<PerfEvent> events;
-  for (const PmuEvent& event : pmu.events) {
+  for (const PmuEvent& event : pmu_of(cpu.uarch.core).events) {
     const bool counts_uops = event.role >= PmuRole::executed && event.role <= PmuRole::port;
     if (status.has_uop_events && counts_uops) events.push_back(raw_event(event, cpu.kind));
   }
@@ -42,9 +41,9 @@ std::optional<CounterSetup> choose_counters(const CpuIdentity& cpu, Method metho
                             WorkerMailbox::max_events));
   }
   const PerfEvent cycles = generic_event(GenericEvent::cycles, cpu.kind);
-  constexpr int counters_of_any_core = 2;
-  const auto counters =
-      static_cast<std::size_t>(std::max(pmu.programmable_counters, counters_of_any_core));
+  // Unlike instructions, branches have no fixed counter.
+  const std::size_t counters =
+      working_counters(cycles, generic_event(GenericEvent::branches, cpu.kind));
   return CounterSetup{cycles, split_into_groups(cycles, events, counters)};
 }
 

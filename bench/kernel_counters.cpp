@@ -11,19 +11,17 @@ namespace {
 using GroupCounts = std::array<double, EventGroup::most_events>;
 
 std::optional<GroupCounts> count_difference(const EventGroup& group, const RunPair& runs) {
-  std::array<std::array<std::uint64_t, EventGroup::most_events>, 3> totals{};
-  const auto read = [&](std::size_t moment) {
-    return group.read(std::span(totals.at(moment)).first(group.size()));
-  };
-  if (!read(0)) return std::nullopt;
+  const auto start = group.read();
   runs.run_short();
-  if (!read(1)) return std::nullopt;
+  const auto middle = group.read();
   runs.run_long();
-  if (!read(2)) return std::nullopt;
+  const auto end = group.read();
+  const auto in_short = counts_between(start, middle);
+  const auto in_long = counts_between(middle, end);
+  if (!in_short || !in_long) return std::nullopt;
   GroupCounts counts{};
   for (std::size_t i = 0; i < group.size(); ++i) {
-    counts.at(i) = static_cast<double>(totals[2].at(i) - totals[1].at(i)) -
-                   static_cast<double>(totals[1].at(i) - totals[0].at(i));
+    counts.at(i) = static_cast<double>(in_long->at(i)) - static_cast<double>(in_short->at(i));
   }
   return counts;
 }
@@ -45,7 +43,10 @@ KernelCounters::KernelCounters(const CounterSetup& setup) : cycles_(std::span(&s
 
 std::optional<double> KernelCounters::count_cycles(const RunPair& runs) const {
   const std::optional<GroupCounts> counts = count_difference(cycles_, runs);
-  return counts ? std::optional(counts->front()) : std::nullopt;
+  if (counts) return counts->front();
+  // Having lost its counter, it would not ask for one again by itself.
+  cycles_.start();
+  return std::nullopt;
 }
 
 void KernelCounters::count_events(const RunPair& runs, std::span<double> counts) const {

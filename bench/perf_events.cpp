@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <functional>
 #include <system_error>
 
 #include "support/files.h"
@@ -74,12 +75,27 @@ FileDescriptor open_for_this_thread(const PerfEvent& event, perf_event_attr& att
   return opened;
 }
 
+std::string meaning_of_refusal(int cause) {
+  switch (cause) {
+    case ENOENT:
+    case ENODEV:
+    case EOPNOTSUPP:
+      return "this machine has no such counter";
+    case EINVAL:
+      return "it is not an event of this core, or does not fit beside the cycle counter";
+    case EBUSY:
+      return "something else holds the counters";
+    default:
+      return std::generic_category().message(cause);
+  }
+}
+
 // Opening checks a group against an idle PMU. Only starting it shows whether it fits now.
 bool can_count_together(std::span<const PerfEvent> events) {
   const EventGroup group(events);
-  std::array<std::uint64_t, EventGroup::most_events> counts{};
   group.start();
-  return group.read(counts);
+  const auto before = group.read();
+  return counts_between(before, group.read()).has_value();
 }
 
 bool fits_as_larger_group(std::span<const PerfEvent> events) {
@@ -115,9 +131,7 @@ PerfEvent for_core_kind(PerfEvent event, CoreKind kind) {
 
 CounterError::CounterError(const PerfEvent& event, int cause)
     : Error(ExitStatus::unsupported,
-            fmt::format("cannot count {}: {}", in_quotes(event.name),
-                        cause == ENOENT ? "this machine has no such counter"
-                                        : std::generic_category().message(cause))),
+            fmt::format("cannot count {}: {}", in_quotes(event.name), meaning_of_refusal(cause))),
       cause_(cause) {}
 
 EventGroup::EventGroup(std::span<const PerfEvent> events) {
@@ -145,19 +159,28 @@ void EventGroup::stop() const noexcept {
   ioctl(events_.front().get(), PERF_EVENT_IOC_DISABLE, 0);
 }
 
-bool EventGroup::read(std::span<std::uint64_t> counts) const noexcept {
+std::optional<EventGroup::Reading> EventGroup::read() const noexcept {
   struct {
     std::uint64_t size;
     std::uint64_t enabled_ns;
     std::uint64_t running_ns;
-    std::array<std::uint64_t, most_events> counts;
-  } reading{};
+    Counts totals;
+  } record{};
   // A pinned group that cannot have its counters reads as end of file.
-  if (::read(events_.front().get(), &reading, sizeof reading) <= 0 || counts.size() < size()) {
-    return false;
+  if (::read(events_.front().get(), &record, sizeof record) <= 0) {
+    return std::nullopt;
   }
-  std::copy_n(reading.counts.begin(), size(), counts.begin());
-  return reading.running_ns == reading.enabled_ns;
+  return Reading{record.totals, record.enabled_ns - record.running_ns};
+}
+
+std::optional<EventGroup::Counts> counts_between(const std::optional<EventGroup::Reading>& before,
+                                                 const std::optional<EventGroup::Reading>& after) {
+  if (!before || !after || before->missed_ns != after->missed_ns) {
+    return std::nullopt;
+  }
+  EventGroup::Counts counts{};
+  std::ranges::transform(after->totals, before->totals, counts.begin(), std::minus());
+  return counts;
 }
 
 std::vector<std::vector<PerfEvent>> split_into_groups(const PerfEvent& leader,

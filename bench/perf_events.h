@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -57,6 +59,15 @@ class CounterError : public Error {
 class EventGroup {
  public:
   static constexpr std::size_t most_events = 16;
+  // In the order of the events.
+  using Counts = std::array<std::uint64_t, most_events>;
+
+  // Since the group was opened.
+  struct Reading {
+    Counts totals{};
+    // Started but off the PMU, as while the thread is on a hybrid's other kind of core.
+    std::uint64_t missed_ns = 0;
+  };
 
   // Opens them stopped. Throws CounterError.
   explicit EventGroup(std::span<const PerfEvent> events);
@@ -67,21 +78,27 @@ class EventGroup {
   void start() const noexcept;
   void stop() const noexcept;
 
-  // The totals so far, in the order of the events, with one system call and no allocation. False
-  // if the group is not getting its counters, as when another program holds them.
-  [[nodiscard]] bool read(std::span<std::uint64_t> counts) const noexcept;
+  // One system call and no allocation. Nothing once the group has had to do without its counters,
+  // as when another program takes them; it then stays off until it is started again.
+  [[nodiscard]] std::optional<Reading> read() const noexcept;
 
  private:
   std::vector<FileDescriptor> events_;
 };
 
+// Nothing unless the group was counting all the way from one reading to the other.
+[[nodiscard]] std::optional<EventGroup::Counts> counts_between(
+    const std::optional<EventGroup::Reading>& before,
+    const std::optional<EventGroup::Reading>& after);
+
 // Groups that each hold `leader` and then as many of `events`, in order, as this CPU really counts
-// at once, but at most `most_counters`. Throws Error(unsupported) for an event that fits in none.
+// at once, from one to `most_counters`. Throws Error(unsupported) for an event that fits in none.
 [[nodiscard]] std::vector<std::vector<PerfEvent>> split_into_groups(
     const PerfEvent& leader, std::span<const PerfEvent> events, std::size_t most_counters);
 
 // One event, summed over the programs that the calling thread starts from now on, and over their
-// threads and children. Unless it is pinned, it may have to share a counter with other events.
+// threads and children. Unless it is pinned, it may have to share a counter with other events. If
+// it is pinned and once finds no counter, it counts no more of that thread.
 class ProgramCounter {
  public:
   struct Reading {

@@ -59,14 +59,18 @@ std::vector<OpenCounter> open_program_counters(const PmuRequest& request) {
   return counters;
 }
 
-// The first counter is pinned, so it ran for all the time that the program spent on this PMU. The
-// others may have taken turns, and are scaled up to that time.
+// The first counter is pinned, so it ran for all the time that the program spent on this PMU,
+// unless it lost its counter and another outlasted it. The rest are scaled up to the longest time.
 void read_program_counters(const std::vector<OpenCounter>& counters, KernelCounts& kernel) {
-  const auto whole_ns = static_cast<double>(counters.front().counter.read().running_ns);
-  for (const auto& [counted, counter] : counters) {
-    if (const auto [count, running_ns] = counter.read(); running_ns > 0 && whole_ns > 0) {
-      const double running = std::min(static_cast<double>(running_ns) / whole_ns, 1.0);
-      kernel[counted] = static_cast<double>(count) / running;
+  std::vector<ProgramCounter::Reading> readings(counters.size());
+  std::ranges::transform(counters, readings.begin(),
+                         [](const OpenCounter& open) { return open.counter.read(); });
+  const auto whole_ns = static_cast<double>(
+      std::ranges::max(readings, {}, &ProgramCounter::Reading::running_ns).running_ns);
+  for (std::size_t i = 0; i < counters.size(); ++i) {
+    if (const auto [count, running_ns] = readings[i]; running_ns > 0) {
+      const double running = static_cast<double>(running_ns) / whole_ns;
+      kernel[counters[i].counted] = static_cast<double>(count) / running;
       // Counters start and stop a moment apart, which is not multiplexing.
       kernel.least_running = std::min(kernel.least_running, running > 0.99 ? 1 : running);
     }
@@ -107,9 +111,10 @@ ProgramCounts count_program(const std::vector<std::string>& command,
     }
   }
   if (result.kernels.empty()) {
-    throw Error(ExitStatus::unsupported,
-                "no cycle of " + in_quotes(command.front()) +
-                    " was counted; another profiler may hold the counters");
+    throw Error(
+        ExitStatus::unsupported,
+        "no cycle of " + in_quotes(command.front()) +
+            " was counted; it may be set-user-ID, or another profiler may hold the counters");
   }
   return result;
 }

@@ -38,8 +38,6 @@ struct PmuEvent {
 };
 
 struct PmuDescription {
-  // For one hardware thread with SMT on. The kernel's watchdog or a hypervisor may hold some.
-  int programmable_counters = 0;
   std::span<const PmuEvent> events;
 
   // The first event with that role, or null.

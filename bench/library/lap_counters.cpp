@@ -35,17 +35,15 @@ LapCounters::LapCounters(std::span<const CountedEvent> events) {
 void LapCounters::start() {
   const EventGroup& group = turns_.at(current_).group;
   group.start();
-  has_before_ = group.read(std::span(before_).first(group.size()));
+  before_ = group.read();
 }
 
 void LapCounters::stop(MeterLap& lap) {
   const auto& [group, meanings] = turns_.at(current_);
-  decltype(before_) after{};
-  const bool counted = group.read(std::span(after).first(group.size())) && has_before_;
+  const auto counts = counts_between(before_, group.read());
   group.stop();
-  for (std::size_t i = 0; counted && i < meanings.size(); ++i) {
-    lap.counts.at(static_cast<std::size_t>(meanings[i])) =
-        static_cast<double>(after.at(i) - before_.at(i));
+  for (std::size_t i = 0; counts && i < meanings.size(); ++i) {
+    lap.counts.at(static_cast<std::size_t>(meanings[i])) = static_cast<double>(counts->at(i));
   }
   current_ = (current_ + 1) % turns_.size();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "bench/library/laps.h"
@@ -14,7 +15,7 @@ class LapCounters {
   explicit LapCounters(std::span<const CountedEvent> events);
 
   void start();
-  // Adds nothing to the lap if another program held the counters.
+  // Adds nothing to the lap if the counters missed any of it.
   void stop(MeterLap& lap);
 
  private:
@@ -25,8 +26,7 @@ class LapCounters {
 
   std::vector<Turn> turns_;
   std::size_t current_ = 0;
-  std::array<std::uint64_t, EventGroup::most_events> before_{};
-  bool has_before_ = false;
+  std::optional<EventGroup::Reading> before_;
 };
 
 }  // namespace uopscope
