@@ -32,6 +32,11 @@ class Libpfm {
                   fmt::format("unknown event {} (libpfm4: {}).{}", in_quotes(name),
                               function<decltype(pfm_strerror)>("pfm_strerror")(result), hint));
     }
+    if (attributes.exclude_user != 0 || attributes.exclude_kernel == 0) {
+      throw Error(ExitStatus::bad_input,
+                  fmt::format("cannot count {}: only one thread's events in user mode are counted",
+                              in_quotes(name)));
+    }
     return {.name = name,
             .type = attributes.type,
             .config = attributes.config,
@@ -69,7 +74,10 @@ PerfEvent event_named(std::string_view name, const CoreDesign& core, CoreKind ki
         kind);
   }
   static const Libpfm libpfm;
-  return for_core_kind(libpfm.encode(std::string(name), did_you_mean(name, built_in)), kind);
+  const PerfEvent event = libpfm.encode(std::string(name), did_you_mean(name, built_in));
+  // On a hybrid, libpfm4's raw encodings are those of the performance cores, whose PMU has that
+  // type. They mean something else to the other cores, so the kernel is left to refuse them there.
+  return event.type == PERF_TYPE_RAW ? event : for_core_kind(event, kind);
 }
 
 }  // namespace uopscope

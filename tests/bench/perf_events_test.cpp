@@ -43,16 +43,31 @@ class SoftwareEvents : public testing::Test {
 
 TEST_F(SoftwareEvents, AGroupCountsOnlyWhileStarted) {
   const EventGroup group(std::array{clock, faults});
-  std::array<std::uint64_t, 2> counts{};
+  const auto before = group.read();
   fault_in_pages(300);
   group.start();
   fault_in_pages(100);
   group.stop();
   fault_in_pages(300);
-  ASSERT_TRUE(group.read(counts));
+  const auto counts = counts_between(before, group.read()).value_or(EventGroup::Counts{});
   EXPECT_GT(counts[0], 0);
   EXPECT_GE(counts[1], 100);
   EXPECT_LT(counts[1], 400);
+}
+
+TEST(EventGroups, CountAgainAfterASpellOffThePmu) {
+  using Reading = EventGroup::Reading;
+  const Reading first{.totals = {10, 1}};
+  const Reading after_a_gap{.totals = {25, 2}, .missed_ns = 7};
+  const Reading later{.totals = {45, 5}, .missed_ns = 7};
+  EXPECT_EQ(counts_between(first, after_a_gap), std::nullopt);
+  EXPECT_EQ(counts_between(after_a_gap, later), (EventGroup::Counts{20, 3}));
+  EXPECT_EQ(counts_between(later, std::nullopt), std::nullopt);
+}
+
+TEST_F(SoftwareEvents, ACounterThatOpensAndReadsZeroIsNotWorking) {
+  const PerfEvent silent{.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY};
+  EXPECT_EQ(working_counters(clock, silent), 0);
 }
 
 TEST_F(SoftwareEvents, AreSplitIntoGroupsThatFit) {
@@ -123,6 +138,14 @@ TEST_F(SoftwareEvents, AreFoundThroughLibpfm) {
   const PerfEvent event = event_named("page-faults", {});
   EXPECT_EQ(event.type, faults.type);
   EXPECT_EQ(event.config, faults.config);
+}
+
+TEST_F(SoftwareEvents, AreNotCountedInUserModeUnderAnotherModesName) {
+  EXPECT_EQ(event_named("page-faults:u", {}).config, faults.config);
+  for (const char* name : {"page-faults:k", "page-faults:u:k"}) {
+    EXPECT_THAT([&] { return event_named(name, {}); },
+                fails_with(ExitStatus::bad_input, "in user mode"));
+  }
 }
 
 }  // namespace
