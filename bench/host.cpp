@@ -6,6 +6,7 @@
 #include <unistd.h>
 #if defined(__x86_64__)
 #include <cpuid.h>
+#include <x86gprintrin.h>
 #endif
 
 #include <algorithm>
@@ -17,10 +18,6 @@
 
 #include "support/error.h"
 #include "support/text.h"
-
-#if defined(__x86_64__)
-#include <x86gprintrin.h>
-#endif
 
 namespace uopscope {
 namespace {

@@ -28,6 +28,14 @@ std::vector<int> cpus_in(hwloc_const_cpuset_t set) {
   return cpus;
 }
 
+// AMD's compact cores, which newer versions of hwloc name too, have the same pipeline as the rest.
+CoreKind kind_of_core_type(std::string_view type) {
+  if (type == "IntelCore") {
+    return CoreKind::performance;
+  }
+  return type == "IntelAtom" || type == "IntelLowPower" ? CoreKind::efficiency : CoreKind::uniform;
+}
+
 // hwloc's kinds also tell apart like cores with different top frequencies, so go by their type.
 CoreKind hwloc_core_kind(hwloc_topology_t topology, hwloc_const_cpuset_t cpu) {
   const int kind = hwloc_cpukinds_get_by_cpuset(topology, cpu, 0);
@@ -39,8 +47,7 @@ CoreKind hwloc_core_kind(hwloc_topology_t topology, hwloc_const_cpuset_t cpu) {
   }
   for (const hwloc_info_s& info : std::span(infos, count)) {
     if (std::string_view(info.name) == "CoreType") {
-      return std::string_view(info.value) == "IntelAtom" ? CoreKind::efficiency
-                                                         : CoreKind::performance;
+      return kind_of_core_type(info.value);
     }
   }
   return CoreKind::uniform;

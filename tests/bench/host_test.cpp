@@ -39,18 +39,32 @@ std::string hwloc_object(std::string_view type, int index, int cpus, std::string
       type, index, cpus, attributes, inside);
 }
 
-TEST(Topology, TellsKindsSiblingsAndCachesOfAHybrid) {
+// Two threads of one core, and a core of another type.
+Topology topology_with_core_types(const std::string& first, const std::string& second) {
   const std::string cores =
       hwloc_object("Core", 0, 3, hwloc_object("PU", 0, 1) + hwloc_object("PU", 1, 2)) +
       hwloc_object("Core", 1, 4, hwloc_object("PU", 2, 4));
   const std::string cache = hwloc_object(
       "L3Cache", 0, 7, cores, R"( cache_size="4096" depth="3" cache_linesize="64" cache_type="0")");
-  const Topology topology = topology_from_xml(
+  return topology_from_xml(
       R"(<topology version="2.0">)" +
       hwloc_object("Machine", 0, 7, hwloc_object("NUMANode", 0, 7) + cache,
                    R"( allowed_cpuset="0x7" allowed_nodeset="0x1")") +
-      R"(<cpukind cpuset="0x3"><info name="CoreType" value="IntelCore"/></cpukind>)"
-      R"(<cpukind cpuset="0x4"><info name="CoreType" value="IntelAtom"/></cpukind></topology>)");
+      fmt::format(
+          R"(<cpukind cpuset="0x3"><info name="CoreType" value="{}"/></cpukind>)"
+          R"(<cpukind cpuset="0x4"><info name="CoreType" value="{}"/></cpukind></topology>)",
+          first, second));
+}
+
+TEST(Topology, KnowsTheCoreTypesOfNewerHwlocs) {
+  EXPECT_EQ(topology_with_core_types("IntelCore", "IntelLowPower").cpu(2).kind,
+            CoreKind::efficiency);
+  EXPECT_EQ(topology_with_core_types("AMDPerformance", "AMDEfficiency").cpu(2).kind,
+            CoreKind::uniform);
+}
+
+TEST(Topology, TellsKindsSiblingsAndCachesOfAHybrid) {
+  const Topology topology = topology_with_core_types("IntelCore", "IntelAtom");
   EXPECT_EQ(topology.cpu(1).kind, CoreKind::performance);
   EXPECT_EQ(topology.cpu(2).kind, CoreKind::efficiency);
   EXPECT_EQ(topology.cpu(1).siblings, std::vector{0});
