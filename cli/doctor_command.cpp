@@ -40,8 +40,9 @@ std::string_view meaning_of_contention(double share) {
 std::string counters_in_words(const CounterStatus& counters) {
   if (!counters.usable)
     return fmt::format("none: {}. To get them: {}", counters.reason, counters.remedy);
-  return counters.has_uop_events ? "cycles and uop events"
-                                 : "cycles, but no uop events are known for this core";
+  return counters.has_uop_events
+             ? "cycles and uop events"
+             : "cycles; this core's uop events are unknown, or do not count here";
 }
 
 void add_identity(Findings& findings, const HostSession& session) {
@@ -63,10 +64,11 @@ void add_identity(Findings& findings, const HostSession& session) {
                {{"uarch", cpu.uarch.name}, {"uarch_known", cpu.uarch.is_known()}});
   constexpr auto kinds =
       std::to_array<std::string_view>({"", ", a performance core", ", an efficiency core"});
-  findings.add("measuring on",
-               fmt::format("CPU {} of {}{}", number, cpu_list_text(allowed_cpus()),
-                           kinds.at(static_cast<std::size_t>(cpu.kind))),
-               {{"cpu_number", number}, {"allowed_cpus", allowed_cpus()}});
+  findings.add(
+      "measuring on",
+      fmt::format("CPU {}{} (allowed: {})", number, kinds.at(static_cast<std::size_t>(cpu.kind)),
+                  cpu_list_text(allowed_cpus())),
+      {{"cpu_number", number}, {"allowed_cpus", allowed_cpus()}});
   findings.add("hypervisor", cpu.hypervisor.empty() ? "none" : cpu.hypervisor,
                {{"hypervisor", cpu.hypervisor.empty() ? nlohmann::ordered_json()
                                                       : nlohmann::ordered_json(cpu.hypervisor)}});
