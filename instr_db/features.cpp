@@ -346,7 +346,10 @@ FeatureSet FeatureSet::from_cpuid(Cpuid& cpuid, std::uint64_t xcr0) {
   static_assert(feature_bits.size() <= decltype(present_)().size());
   for (std::size_t i = 0; i < feature_bits.size(); ++i) {
     const FeatureBit& feature = feature_bits.at(i);
-    if (feature.in != nullptr && (xcr0 & feature.saved_state) == feature.saved_state) {
+    // Past the last subleaf of leaf 7, some CPUs answer with other than zeros.
+    const bool is_listed =
+        feature.in != nullptr && (feature.leaf != 7 || feature.subleaf <= cpuid.leaf(7).eax);
+    if (is_listed && (xcr0 & feature.saved_state) == feature.saved_state) {
       const std::uint32_t bits = cpuid.leaf(feature.leaf, feature.subleaf).*feature.in;
       found.present_[i] = bit_field(bits, feature.bit, feature.bit) != 0;
     }

@@ -36,10 +36,10 @@ struct GenerationFeatures {
   std::string sandy_bridge = westmere + " avx xsave xsaveopt smx";
   std::string ivy_bridge = sandy_bridge + " f16c rdrand fsgsbase erms";
   std::string haswell = ivy_bridge + " avx2 fma bmi1 bmi2 abm movbe invpcid";
-  std::string broadwell = haswell + " adx rdseed smap 3dnowprefetch rtm";
+  std::string broadwell = haswell + " adx rdseed smap 3dnowprefetch";
   std::string skylake = broadwell + " clflushopt xsavec xsaves";
   std::string avx512 = " avx512f avx512cd avx512bw avx512dq avx512vl";
-  std::string skylake_x = skylake + avx512 + " clwb pku ospke";
+  std::string skylake_x = skylake + avx512 + " rtm clwb pku ospke";
   std::string avx512_2019 = avx512 +
                             " avx512ifma avx512vbmi avx512_vbmi2 avx512_vnni avx512_bitalg "
                             "avx512_vpopcntdq gfni vaes vpclmulqdq";
@@ -49,7 +49,7 @@ struct GenerationFeatures {
                            "movdiri movdir64b serialize waitpkg shstk ptwrite hreset";
   std::string sapphire_rapids =
       ice_lake +
-      " clwb avx_vnni avx512_bf16 avx512_fp16 amx_tile amx_int8 amx_bf16 movdiri movdir64b "
+      " rtm clwb avx_vnni avx512_bf16 avx512_fp16 amx_tile amx_int8 amx_bf16 movdiri movdir64b "
       "serialize waitpkg shstk ptwrite cldemote enqcmd pconfig tsxldtrk uintr";
   std::string silvermont = westmere + " movbe rdrand erms 3dnowprefetch";
   std::string goldmont =
@@ -86,18 +86,19 @@ std::vector<Microarchitecture> microarchitecture_rows() {
     {"ivy-bridge", "Ivy Bridge", "ivb", "ivybridge",
      intel, {{6, 0x3A}, {6, 0x3E}}, uniform, sandy_bridge_core, 256, 200, f.ivy_bridge},
     {"haswell", "Haswell", "hsw hsx", "haswell",
-     intel, {{6, 0x3C}, {6, 0x3F}, {6, 0x45, 0x46}}, uniform, haswell_core, 256, 200, f.haswell},
+     intel, {{6, 0x3C}, {6, 0x3F}, {6, 0x45, 0x46}}, uniform, haswell_core, 256, 200,
+     f.haswell + " rtm"},
     {"broadwell", "Broadwell", "bdw bdx", "broadwell",
      intel, {{6, 0x3D}, {6, 0x47}, {6, 0x4F}, {6, 0x56}}, uniform, haswell_core, 256, 200,
-     f.broadwell},
+     f.broadwell + " rtm"},
     {"skylake", "Skylake", "skl skylake-client", "skylake",
-     intel, {{6, 0x4E}, {6, 0x5E}}, uniform, skylake_core, 256, 200, f.skylake + " mpx sgx"},
+     intel, {{6, 0x4E}, {6, 0x5E}}, uniform, skylake_core, 256, 200, f.skylake + " rtm mpx sgx"},
     {"kaby-lake", "Kaby Lake", "kbl", "skylake",
      intel, {{6, 0x8E, 0x8E, 0, 9}, {6, 0x9E, 0x9E, 0, 9}}, uniform, skylake_core, 256, 200,
-     f.skylake + " mpx sgx"},
+     f.skylake + " rtm mpx sgx"},
     {"coffee-lake", "Coffee Lake", "cfl comet-lake cml", "skylake",
      intel, {{6, 0x8E, 0x8E, 10, 15}, {6, 0x9E, 0x9E, 10, 15}, {6, 0xA5, 0xA6}},
-     uniform, skylake_core, 256, 200, f.skylake + " mpx sgx"},
+     uniform, skylake_core, 256, 200, f.skylake + " rtm mpx sgx"},
     {"skylake-x", "Skylake-X", "skx skylake-sp skylake-server", "skylake-avx512",
      intel, {{6, 0x55, 0x55, 0, 4}}, uniform, skylake_core, 512, 250, f.skylake_x + " mpx"},
     {"cascade-lake", "Cascade Lake", "clx", "cascadelake",
@@ -113,7 +114,7 @@ std::vector<Microarchitecture> microarchitecture_rows() {
      intel, {{6, 0x7D, 0x7E}, {6, 0x9D}}, uniform, sunny_cove_core, 512, 200, f.ice_lake},
     {"ice-lake-x", "Ice Lake-SP", "icx ice-lake-sp", "icelake-server",
      intel, {{6, 0x6A}, {6, 0x6C}}, uniform, sunny_cove_core, 512, 250,
-     f.ice_lake + " clwb pconfig"},
+     f.ice_lake + " rtm clwb pconfig"},
     {"tiger-lake", "Tiger Lake", "tgl willow-cove", "tigerlake",
      intel, {{6, 0x8C, 0x8D}}, uniform, sunny_cove_core, 512, 200,
      f.ice_lake + " clwb avx512_vp2intersect movdiri movdir64b shstk"},
@@ -121,7 +122,7 @@ std::vector<Microarchitecture> microarchitecture_rows() {
      intel, {{6, 0xA7}}, uniform, sunny_cove_core, 512, 200, f.ice_lake},
     {"alder-lake-p", "Alder Lake or Raptor Lake P-core",
      "adl-p adl golden-cove raptor-lake raptor-lake-p rpl rpl-p", "alderlake",
-     intel, {{6, 0x97}, {6, 0x9A}, {6, 0xB7}, {6, 0xBA}, {6, 0xBF}},
+     intel, {{6, 0x97}, {6, 0x9A}, {6, 0xB7}, {6, 0xBA}, {6, 0xBF}, {6, 0xD7}},
      performance, golden_cove_core, 256, 300, f.alder_lake},
     {"sapphire-rapids", "Sapphire Rapids", "spr", "sapphirerapids",
      intel, {{6, 0x8F}}, uniform, golden_cove_core, 512, 300, f.sapphire_rapids},
@@ -133,15 +134,15 @@ std::vector<Microarchitecture> microarchitecture_rows() {
     {"granite-rapids", "Granite Rapids", "gnr", "graniterapids",
      intel, {{6, 0xAD, 0xAE}}, uniform, golden_cove_core, 512, 300, f.sapphire_rapids},
     {"arrow-lake-p", "Arrow Lake or Lunar Lake P-core",
-     "arl-p arl lion-cove lunar-lake lunar-lake-p lnl lnl-p", "arrowlake",
+     "arl-p arl arrow-lake lion-cove lunar-lake lunar-lake-p lnl lnl-p", "lunarlake",
      intel, {{6, 0xBD}, {6, 0xC5, 0xC6}}, performance, lion_cove_core, 256, 300,
      f.alder_lake + " uintr"},
     {"bonnell", "Bonnell", "bnl", "bonnell",
      intel, {{6, 0x1C}, {6, 0x26, 0x27}, {6, 0x35, 0x36}}, uniform, bonnell_core, 128, 200,
      f.conroe + " movbe"},
     {"airmont", "Silvermont or Airmont", "amt slm", "silvermont",
-     intel, {{6, 0x37}, {6, 0x4A}, {6, 0x4C, 0x4D}, {6, 0x5A}}, uniform, silvermont_core, 128, 200,
-     f.silvermont},
+     intel, {{6, 0x37}, {6, 0x4A}, {6, 0x4C, 0x4D}, {6, 0x5A}, {6, 0x5D}, {6, 0x75}},
+     uniform, silvermont_core, 128, 200, f.silvermont},
     {"goldmont", "Goldmont", "glm", "goldmont",
      intel, {{6, 0x5C}, {6, 0x5F}}, uniform, goldmont_core, 128, 200, f.goldmont},
     {"goldmont-plus", "Goldmont Plus", "glp", "goldmont-plus",
@@ -164,7 +165,7 @@ std::vector<Microarchitecture> microarchitecture_rows() {
      intel, {{6, 0xBD}, {6, 0xC5, 0xC6}}, efficiency, skymont_core, 128, 300,
      f.alder_lake + " uintr"},
     {"zen1", "Zen", "zen naples", "znver1",
-     amd, {{0x17, 0x00, 0x07}, {0x17, 0x10, 0x17}, {0x17, 0x20, 0x2F}},
+     amd, {{0x17, 0x00, 0x07}, {0x17, 0x10, 0x17}, {0x17, 0x20, 0x2F}, {0x17, 0x50, 0x5F}},
      uniform, zen1_core, 128, 300, f.zen1},
     {"zen-plus", "Zen+", "zenp", "znver1",
      amd, {{0x17, 0x08, 0x0F}, {0x17, 0x18, 0x1F}}, uniform, zen1_core, 128, 300, f.zen1},

@@ -38,6 +38,7 @@ TEST(CpuIdentity, NamesTheMicroarchitecture) {
   EXPECT_EQ(uarch_of_signature(intel_leaf, 0x806F8), "sapphire-rapids");
   EXPECT_EQ(uarch_of_signature(intel_leaf, 0xC06F2), "emerald-rapids");
   EXPECT_EQ(uarch_of_signature(intel_leaf, 0xA06D1), "granite-rapids");
+  EXPECT_EQ(uarch_of_signature(intel_leaf, 0xD0670), "alder-lake-p");
   EXPECT_EQ(uarch_of_signature(amd_leaf, 0x800F11), "zen1");
   EXPECT_EQ(uarch_of_signature(amd_leaf, 0x830F10), "zen2");
   EXPECT_EQ(uarch_of_signature(amd_leaf, 0xA20F12), "zen3");
@@ -95,6 +96,15 @@ TEST(Features, NeedTheSystemToSaveTheirRegisters) {
   EXPECT_TRUE(identify_leaves(all, 0xE7).features.supports("AVX512F_128"));
   EXPECT_FALSE(identify_leaves(all, 0xE7).features.supports("AMX_INT8"));
   EXPECT_TRUE(identify_leaves(all, 0x600E7).features.supports("AMX_INT8"));
+}
+
+TEST(Features, ComeFromNoSubleafBeyondTheLast) {
+  for (const std::uint32_t last : {0U, 1U}) {
+    Cpuid cpuid([&](std::uint32_t leaf, std::uint32_t subleaf) {
+      return leaf == 7 && subleaf == 0 ? CpuidRegisters{last} : CpuidRegisters{~0U};
+    });
+    EXPECT_EQ(FeatureSet::from_cpuid(cpuid, 0xE7).has("avx_vnni"), last == 1);
+  }
 }
 
 TEST(Features, NameWhatAnIsaSetLacks) {

@@ -20,6 +20,7 @@ TEST(Microarchitecture, AnswersToItsSpellings) {
                                           {"ZEN+", "zen-plus"},
                                           {"ADL-P", "alder-lake-p"},
                                           {"gracemont", "alder-lake-e"},
+                                          {"arrowlake", "arrow-lake-p"},
                                           {"icelake", "ice-lake"}}) {
     EXPECT_EQ(microarchitecture_named(typed).name, name);
   }
@@ -47,6 +48,8 @@ TEST(Microarchitecture, KnowsWhatSetsCoresApart) {
   EXPECT_EQ(zen4.vector_datapath_bits, 256);
   EXPECT_TRUE(zen4.features().supports("AVX512_VBMI_512"));
   EXPECT_FALSE(microarchitecture_named("skx").features().supports("AVX512_VNNI_512"));
+  EXPECT_TRUE(microarchitecture_named("spr").features().supports("RTM"));
+  EXPECT_FALSE(microarchitecture_named("adl").features().supports("RTM"));
   EXPECT_EQ(hybrid_partner(microarchitecture_named("adl"), CoreKind::efficiency)->core.name,
             "gracemont");
 }
@@ -62,6 +65,7 @@ TEST(PmuEvents, EncodeAsTheVendorsSay) {
   EXPECT_EQ(pmu_config_of("spr", PmuRole::ms), 0x2079);
   EXPECT_EQ(pmu_config_of("zen2", PmuRole::port), 0x0100);
   EXPECT_EQ(pmu_config_of("zen4", PmuRole::ms), 0x1'0000'00C2);
+  EXPECT_EQ(pmu_config_of("skymont", PmuRole::ms), 0x01C2);
   EXPECT_TRUE(pmu_of(CoreDesign{}).events.empty());
 }
 
