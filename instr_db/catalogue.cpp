@@ -73,6 +73,7 @@ std::span<const Form> forms_of(std::string_view mnemonic) {
 }
 
 const Form* find_form(std::string_view name) {
+  if (name == "fucomp st0, st") name = "fucomp st";  // Stored tables may have the former name.
   std::span<const Form> forms = forms_of(first_word_of(name));
   // Otherwise the first word is a prefix.
   if (forms.empty()) forms = forms_of(first_word_of(name.substr(name.find(' ') + 1)));

@@ -113,6 +113,13 @@ bool operand_fits(const Operand& operand, const ZydisDecodedOperand& decoded,
   return false;
 }
 
+// Zydis 4.0 shows fucomp's st0, unlike fucom's and fcomp's, and no assembler takes that spelling.
+void hide_first_operand(ZydisDecoding& decoding) {
+  std::swap(decoding.storage[0], decoding.storage[1]);
+  decoding.storage[1].visibility = ZYDIS_OPERAND_VISIBILITY_HIDDEN;
+  decoding.instruction.operand_count_visible = 1;
+}
+
 }  // namespace
 
 Element element_of(const ZydisDecodedOperand& decoded) {
@@ -133,8 +140,12 @@ Element element_of(const ZydisDecodedOperand& decoded) {
 bool zydis_decode(std::span<const std::uint8_t> code, ZydisDecoding& decoding) {
   ZydisDecoder decoder;
   ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-  return ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, code.data(), code.size(),
-                                             &decoding.instruction, decoding.storage.data()));
+  if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, code.data(), code.size(), &decoding.instruction,
+                                         decoding.storage.data()))) {
+    return false;
+  }
+  if (decoding.instruction.mnemonic == ZYDIS_MNEMONIC_FUCOMP) hide_first_operand(decoding);
+  return true;
 }
 
 bool zydis_encode(const Instruction& instruction, Bytes& code) {
@@ -151,6 +162,9 @@ bool zydis_encode(const Instruction& instruction, Bytes& code) {
   request_near_branch(form, request);
 
   const std::span slots(request.operands);
+  if (recipe.mnemonic == ZYDIS_MNEMONIC_FUCOMP) {
+    slots[request.operand_count++] = register_request(ZYDIS_REGISTER_ST0);
+  }
   for (std::size_t i = 0; i < form.operands.size() && !form.operands[i].implicit; ++i) {
     ZydisEncoderOperand operand = operand_request(form.operands[i], instruction.arguments.at(i));
     operand.reg.is4 = static_cast<ZyanBool>(std::cmp_equal(recipe.register_in_immediate, i));

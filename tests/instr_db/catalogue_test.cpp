@@ -73,9 +73,14 @@ TEST(Catalogue, KnowsWhatEachOperandDoes) {
   EXPECT_EQ(access_of("vaddps zmm{k}{z}, zmm, zmm"), "op1:w mask:r op2:r op3:r");
   EXPECT_EQ(access_of("blendvps xmm, xmm"), "op1:rw op2:r xmm0:r");
   EXPECT_EQ(access_of("extrq xmm, xmm"), "op1:rw op2:r");
+  EXPECT_EQ(access_of("fucomp st"), access_of("fucom st"));
   EXPECT_EQ(access_of("scasb"), "al:r [rdi]:r rdi:rw");
   EXPECT_EQ(form_named("adc r64, r64").flags_read, carry_flag);
   EXPECT_NE(form_named("shl r64, cl").flags_read, 0);
+}
+
+TEST(Catalogue, StillAnswersToAFormerName) {
+  EXPECT_EQ(form_named("fucomp st0, st").name, "fucomp st");
 }
 
 TEST(Catalogue, KnowsWhereAFormBelongs) {
