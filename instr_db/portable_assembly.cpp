@@ -21,7 +21,13 @@ std::string assemblers_operand(std::string_view operand, const Form& form) {
   if (operand.size() == 3 && operand.starts_with("st")) {
     return "st(" + std::string(operand.substr(2)) + ")";
   }
-  if (std::ranges::count(unsized_in_assembly, form.mnemonic) != 0 && contains(operand, "[")) {
+  // A gather's memory has the size of one element to GNU as, and of the whole vector to LLVM 19.
+  const bool has_vector_index = std::ranges::any_of(form.operands, [](const Operand& each) {
+    return file_of(each.address.index) == RegisterFile::vector;
+  });
+  const bool is_unsized =
+      has_vector_index || std::ranges::count(unsized_in_assembly, form.mnemonic) != 0;
+  if (is_unsized && contains(operand, "[")) {
     operand.remove_prefix(operand.find('['));
   }
   return std::string(operand);

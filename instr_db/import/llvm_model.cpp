@@ -21,7 +21,7 @@ namespace uopscope {
 namespace {
 
 constexpr std::string_view mca_marker = "r15d, ";
-constexpr double llvm_placeholder = 100;
+constexpr int llvm_placeholder = 100;
 
 std::string marked_assembly(const std::vector<const Form*>& forms) {
   std::string assembly = ".intel_syntax noprefix\n";
@@ -43,11 +43,12 @@ class McaRowReader {
   bool read(std::string_view line, const Form& form, Entry& entry) {
     std::vector<std::string_view> words = split_words(line);
     std::erase_if(words, [](std::string_view word) { return word == "*" || word == "U"; });
-    if (words.size() < 4) {
+    const bool is_whole = words.size() >= 4;
+    const auto uops = is_whole ? parse_integer(words[0]) : std::nullopt;
+    const auto latency = is_whole ? parse_number(words[1]) : std::nullopt;
+    if (!uops || !latency) {
       throw Error(ExitStatus::failed, "llvm-mca printed " + in_quotes(line));
     }
-    const auto latency = parse_number(words[1]);
-    const auto uops = parse_number(words[0]);
     // Some entries lack only their latency. The catch-all ones have 1 uop, or 100.
     if (latency == llvm_placeholder && (uops == 1 || uops == llvm_placeholder)) {
       return false;
@@ -58,7 +59,7 @@ class McaRowReader {
     if (const auto cycles = parse_number(words[2]); cycles > 0) {
       entry.figures.throughput.loop = cycles;
     }
-    plain_uop_count(entry.figures.uops, uarch_) = uops;
+    plain_uop_count(entry.figures.uops, uarch_) = static_cast<double>(*uops);
     if (resources_ != nullptr && words.size() > 5) {
       read_full_columns(words, form, entry);
     }
@@ -83,7 +84,8 @@ class McaRowReader {
       return operand.is_memory() && operand.written;
     });
     const std::vector<Latency>& whole = entry.figures.latency;
-    if (!stores && !whole.empty() && from_registers != whole[0].cycles) {
+    // Where a model reads a register later than its whole latency, llvm-mca's subtraction wraps.
+    if (!stores && !whole.empty() && from_registers && from_registers < whole[0].cycles) {
       entry.figures.latency.push_back(
           {std::string(any_register_input), std::string(any_output), from_registers});
     }
@@ -100,11 +102,17 @@ std::map<std::size_t, std::string_view> mca_rows(std::string_view report,
   std::map<std::size_t, std::string_view> rows;
   std::optional<std::int64_t> marked;
   for (const std::string_view line : split_lines(report)) {
+    // Version 19 prints this view of the same instructions even when told not to.
+    if (line.starts_with("Resource pressure")) {
+      break;
+    }
     if (line.starts_with('[') && contains(line, " - ")) {
       resources.declare(line);
     } else if (const std::size_t marker = line.find(mca_marker); marker != std::string_view::npos) {
       marked = parse_integer(line.substr(marker + mca_marker.size()));
-    } else if (marked && !trim(line).empty()) {
+    } else if (trim(line).empty()) {
+      marked.reset();
+    } else if (marked) {
       // A prefix may get a line of its own before the instruction's.
       rows[static_cast<std::size_t>(*marked)] = line;
     }
@@ -112,13 +120,30 @@ std::map<std::size_t, std::string_view> mca_rows(std::string_view report,
   return rows;
 }
 
-Source llvm_source(const LlvmMca& mca, const std::string& cpu) {
-  return {SourceKind::model,
-          "llvm",
-          "",
-          {{"credit", fmt::format("LLVM {}'s scheduling model for {}", mca.version(), cpu)},
-           {"version", mca.version()},
-           {"llvm_cpu", cpu}}};
+// An empty table. For many CPUs LLVM makes do with another core's model, which the credit then
+// says.
+Imported start_llvm_import(const LlvmMca& mca, const std::string& cpu,
+                           const Microarchitecture& uarch, const LlvmResources& resources) {
+  Imported imported;
+  std::string credit = fmt::format("LLVM {}'s scheduling model for {}", mca.version(), cpu);
+  if (const auto core = resources.core_design(); core && core != uarch.core.name) {
+    credit += fmt::format(", borrowed from {}", *core);
+    imported.warnings.push_back(
+        fmt::format("LLVM {} has no model of the {} core, and gives its figures for {} instead",
+                    mca.version(), uarch.core.name, *core));
+  }
+  if (!mca.has_full_tables()) {
+    imported.warnings.push_back(
+        fmt::format("llvm-mca {} prints no opcodes or groups of ports; version 21 or later does",
+                    mca.version()));
+  }
+  imported.tables.push_back(
+      {uarch.name,
+       {SourceKind::model,
+        "llvm",
+        "",
+        {{"credit", credit}, {"version", mca.version()}, {"llvm_cpu", cpu}}}});
+  return imported;
 }
 
 }  // namespace
@@ -139,7 +164,7 @@ Imported import_llvm_model(const LlvmMca& mca, const std::string& cpu,
     throw Error(ExitStatus::failed, mca.program().native() + " printed no table");
   }
   McaRowReader reader(mca.has_full_tables() ? &resources : nullptr, uarch);
-  Imported imported{{{uarch.name, llvm_source(mca, cpu)}}};
+  Imported imported = start_llvm_import(mca, cpu, uarch, resources);
   Table& table = imported.tables[0];
   for (std::size_t i = 0; i < forms.size(); ++i) {
     Entry entry{forms[i]->name};
@@ -152,11 +177,6 @@ Imported import_llvm_model(const LlvmMca& mca, const std::string& cpu,
     imported.unmatched.push_back({entry.form, reason});
   }
   imported.matched = table.forms.size();
-  if (!mca.has_full_tables()) {
-    imported.warnings.push_back(
-        fmt::format("llvm-mca {} prints no opcodes or groups of ports; version 21 or later does",
-                    mca.version()));
-  }
   return imported;
 }
 

@@ -14,6 +14,23 @@ constexpr int ports_in_a_unit = 16;
 const std::map<std::string_view, std::string_view> llvm_unit_names{
     {"FPU", "FP"}, {"Load", "LD"}, {"Store", "ST"}};
 
+// By how the name of one of the model's resources starts.
+const std::map<std::string_view, std::string_view> llvm_model_cores{{"ADLPPort", "golden-cove"},
+                                                                    {"AtomPort", "bonnell"},
+                                                                    {"BWPort", "haswell"},
+                                                                    {"HWPort", "haswell"},
+                                                                    {"ICXPort", "sunny-cove"},
+                                                                    {"LNLPPort", "lion-cove"},
+                                                                    {"SBPort", "sandy-bridge"},
+                                                                    {"SKLPort", "skylake"},
+                                                                    {"SKXPort", "skylake"},
+                                                                    {"SLM", "silvermont"},
+                                                                    {"SPRPort", "golden-cove"},
+                                                                    {"Zn2", "zen2"},
+                                                                    {"Zn3", "zen3"},
+                                                                    {"Zn4", "zen4"},
+                                                                    {"ZnALU", "zen1"}};
+
 // "Zn3FP45" gives "FP45", and "SKXPort5" gives "Port5".
 std::string_view without_model_prefix(std::string_view name) {
   if (name.starts_with("Zn")) {
@@ -65,6 +82,16 @@ void LlvmResources::declare(std::string_view line) {
     resource.members.emplace(name_and_units[0]);
   }
   resources_.emplace(name_and_units[0], std::move(resource));
+}
+
+std::optional<std::string_view> LlvmResources::core_design() const {
+  for (const auto& [start, core] : llvm_model_cores) {
+    const auto resource = resources_.lower_bound(start);
+    if (resource != resources_.end() && resource->first.starts_with(start)) {
+      return core;
+    }
+  }
+  return std::nullopt;
 }
 
 std::optional<PortSet> LlvmResources::ports_of(const std::string& name) const {

@@ -17,6 +17,9 @@ class LlvmResources {
   // One line of llvm-mca's list: "[8] - Zn3ALU03:2  Zn3ALU0, Zn3ALU3".
   void declare(std::string_view line);
 
+  // The core that the model was written for, as in CoreDesign::name, if its resources tell.
+  [[nodiscard]] std::optional<std::string_view> core_design() const;
+
   // Sets the ports and the occupancy from "SKXFPDivider[5],SKXPort0,SKXPort01". The count of a set
   // of ports is the cycles for which the model holds it.
   void apply(std::string_view used, Figures& figures) const;

@@ -51,6 +51,8 @@ TEST(PortableAssembly, SpellsWhatAssemblersNeed) {
   EXPECT_EQ(text("nop r32"), "nop ebx");
   EXPECT_EQ(text("clflush m512"), "clflush [rbx]");
   EXPECT_EQ(text("jz rel32"), "{disp32} jz 1f; 1:");
+  EXPECT_EQ(text("fucomp st"), "fucomp st(3)");
+  EXPECT_EQ(text("vpgatherdd ymm, vm32y, ymm"), "vpgatherdd ymm3, [rbx+ymm2*1], ymm1");
   EXPECT_EQ(text("rep movsb"), "rep movsb");
 }
 
@@ -77,7 +79,15 @@ TEST(LlvmImport, MatchesRowsByMarkerInAnOlderVersionsTable) {
  1      1     0.25                        mov r15d, 1
  2      3     0.50    *                   adc bh, 2
  1      1     0.25                        mov r15d, 2
- 1      100   0.25                  U     adc byte ptr [rbx], 2')"));
+ 1      100   0.25                  U     adc byte ptr [rbx], 2
+
+Resources:
+[0]   - Zn3AGU0
+
+Resource pressure by instruction:
+[0]    [1]    [2]    [3]    Instructions:
+ -      -      -     0.50   mov r15d, 1
+0.33   0.33   0.33   0.25   adc bh, 2')"));
   const Imported imported = import_llvm_model(mca, "znver3", microarchitecture_named("zen3"));
   const Table& table = imported.tables.at(0);
   EXPECT_THAT(table.forms,
@@ -85,6 +95,38 @@ TEST(LlvmImport, MatchesRowsByMarkerInAnOlderVersionsTable) {
   EXPECT_EQ(table.skipped.at(0).reason, "not in the model");
   EXPECT_EQ(table.skipped.at(1).reason, "the model has a placeholder");
   EXPECT_EQ(imported.warnings.size(), 1U);
+}
+
+TEST(LlvmImport, RefusesARowWithoutFigures) {
+  const ScratchFolder folder;
+  const LlvmMca mca(stand_in_for_mca(folder, R"(echo 'LLVM version 19.1.0
+ -      -      -     0.50   mov r15d, 1
+ -      -      -     0.25   adc bh, 2')"));
+  EXPECT_THAT([&] { return import_llvm_model(mca, "core2", microarchitecture_named("conroe")); },
+              fails_with(ExitStatus::failed, "llvm-mca printed"));
+}
+
+TEST(LlvmImport, LeavesOutABypassLatencyThatWrapped) {
+  const ScratchFolder folder;
+  const LlvmMca mca(stand_in_for_mca(folder, R"(echo 'LLVM version 22.1.0
+ 1      1     0.50       1            MOV32ri   mov r15d, 1
+ 1      1     1.00   *   4294967294   ADC8rm    adc bh, 2')"));
+  const Imported imported = import_llvm_model(mca, "bonnell", microarchitecture_named("bonnell"));
+  EXPECT_THAT(imported.tables.at(0).forms.at(0).figures.latency, ElementsAre(Latency{.cycles = 1}));
+}
+
+TEST(LlvmImport, SaysWhenTheModelIsAnotherCores) {
+  const ScratchFolder folder;
+  const LlvmMca mca(stand_in_for_mca(folder, R"(echo 'LLVM version 22.1.0
+[0]   - ADLPPort00:1
+ 1      1     0.25   1   ADLPPort00   MOV32ri   mov r15d, 1
+ 1      1     0.50   1   ADLPPort00   ADC8ri    adc bh, 2')"));
+  const Imported own = import_llvm_model(mca, "alderlake", microarchitecture_named("adl-p"));
+  EXPECT_THAT(own.warnings, testing::IsEmpty());
+  const Imported other = import_llvm_model(mca, "gracemont", microarchitecture_named("adl-e"));
+  EXPECT_THAT(other.warnings, ElementsAre(testing::HasSubstr("no model of the gracemont core")));
+  EXPECT_THAT(other.tables.at(0).source.details.at("credit"),
+              testing::EndsWith("borrowed from golden-cove"));
 }
 
 TEST(LlvmImport, ReadsTheRealModelOfZen3) {
