@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 
 namespace uopscope {
 namespace {
@@ -32,19 +33,22 @@ struct FlatStretch {
 
 // A median of three drops lone outliers and keeps steps. Other disturbances only add time, and a
 // larger set is never faster, so each point is then held to the least of those after it.
-std::vector<double> monotone_cache_cycles(std::span<const CurvePoint> curve) {
-  const auto net = [&](std::size_t i) {
-    // A disturbed control chase must not explain away a whole level.
-    return std::max(curve[i].cycles - curve[i].tlb_cycles, curve[i].cycles / 3);
-  };
+template <typename Figure>
+std::vector<double> monotone_figures(std::span<const CurvePoint> curve, Figure figure) {
+  const auto at = [&](std::size_t i) { return std::invoke(figure, curve[i]); };
   std::vector<double> cycles(curve.size());
   for (std::size_t i = curve.size(); i-- > 0;) {
     const bool is_last = i + 1 == curve.size();
-    std::array three{net(i == 0 ? i : i - 1), net(i), net(is_last ? i : i + 1)};
+    std::array three{at(i == 0 ? i : i - 1), at(i), at(is_last ? i : i + 1)};
     std::ranges::sort(three);
     cycles[i] = is_last ? three[2] : std::min(three[1], cycles[i + 1]);
   }
   return cycles;
+}
+
+double cycles_without_translation(const CurvePoint& point) {
+  // A disturbed control chase must not explain away a whole level.
+  return std::max(point.cycles - point.tlb_cycles, point.cycles / 3);
 }
 
 double width_of(std::span<const CurvePoint> curve, std::size_t first, std::size_t last) {
@@ -128,8 +132,21 @@ bool reaches_main_memory(std::uint64_t last_bytes, const Plateau& last,
 
 }  // namespace
 
+void limit_tlb_cycles(std::span<CurvePoint> curve) {
+  const std::vector<double> whole = monotone_figures(curve, &CurvePoint::cycles);
+  double most_translation = 0;
+  double least_rest = 0;
+  for (std::size_t i = 0; i < curve.size(); ++i) {
+    CurvePoint& point = curve[i];
+    // The greatest so far, since one control that reads low must not raise all that follows.
+    most_translation = std::max(most_translation, point.tlb_cycles);
+    least_rest = std::max(least_rest, whole[i] - most_translation);
+    point.tlb_cycles = std::min(point.tlb_cycles, std::max(point.cycles - least_rest, 0.0));
+  }
+}
+
 std::vector<Plateau> find_plateaus(std::span<const CurvePoint> curve) {
-  const std::vector<double> cycles = monotone_cache_cycles(curve);
+  const std::vector<double> cycles = monotone_figures(curve, cycles_without_translation);
   const std::vector<FlatStretch> stretches = level_stretches(curve, cycles);
   std::vector<Plateau> plateaus;
   for (std::size_t i = 0; i < stretches.size(); ++i) {
@@ -167,10 +184,16 @@ std::vector<MemoryLevel> find_levels(std::span<const CurvePoint> curve,
     depth = cache->level;
     levels.push_back({.name = cache_level_name(depth), .reported = *cache++});
   };
+  const auto add_unseen_cache = [&] {
+    // Where the curve goes on, the knee of the level before may as well be this cache's.
+    if (!levels.empty() && has_memory) {
+      levels.back().measured_bytes.reset();
+    }
+    add_cache();
+  };
   for (const Plateau& plateau : plateaus) {
-    // Caches that the curve does not show.
     while (cache != caches.end() && cache->bytes < plateau.first_bytes) {
-      add_cache();
+      add_unseen_cache();
     }
     if (cache != caches.end()) {
       add_cache();
@@ -181,7 +204,7 @@ std::vector<MemoryLevel> find_levels(std::span<const CurvePoint> curve,
     levels.back().latency = plateau.typical;
   }
   while (cache != caches.end()) {
-    add_cache();
+    add_unseen_cache();
   }
   // The largest set, since smaller ones still find some of their lines in the last cache.
   if (has_memory) {

@@ -20,11 +20,15 @@ struct Plateau {
   std::optional<std::uint64_t> capacity;
 };
 
+// Lowers each TLB part that would leave the rest of a load faster than in a smaller set. On a
+// busy machine, the control chases can grow faster than the curve that they should explain.
+void limit_tlb_cycles(std::span<CurvePoint> curve);
+
 // From the curve alone, fastest first.
 [[nodiscard]] std::vector<Plateau> find_plateaus(std::span<const CurvePoint> curve);
 
 // The plateaus with names, each beside the cache that the system reports for it. The reports
-// change no measured figure.
+// change no measured figure, but a size is left out if a cache that shows no plateau may be in it.
 [[nodiscard]] std::vector<MemoryLevel> find_levels(std::span<const CurvePoint> curve,
                                                    std::span<const ReportedCache> caches);
 

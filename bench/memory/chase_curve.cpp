@@ -156,8 +156,9 @@ void ChaseCurve::measure(std::span<const std::uint64_t> sizes,
   std::ranges::sort(points_, {}, [](const CurvePoint& p) { return std::pair(p.bytes, p.cycles); });
   points_.erase(std::ranges::unique(points_, {}, &CurvePoint::bytes).begin(), points_.end());
   for (CurvePoint& point : points_) {
-    point.tlb_cycles = std::min(translation_cycles_at(point.bytes), point.cycles);
+    point.tlb_cycles = translation_cycles_at(point.bytes);
   }
+  limit_tlb_cycles(points_);
 }
 
 double ChaseCurve::translation_cycles_at(std::uint64_t bytes) const {

@@ -146,6 +146,43 @@ TEST(LevelFinder, TakesASlowClimbToMemoryForNeitherALevelNorNothing) {
   }
 }
 
+// From a Zen 4 guest, whose control chase outgrew the curve itself and then read low at the end.
+TEST(LevelFinder, TakesMemoryForNoCacheWhenTheControlReadsHigh) {
+  std::vector<CurvePoint> curve =
+      ModelHierarchy{.caches = {{32 * kib, 10}, {1 * mib, 36}}, .max_bytes = 4 * mib}.curve();
+  double bytes = 4 * mib;
+  for (const auto& [cycles, tlb_cycles] : std::vector<std::pair<double, double>>{{467, 41},
+                                                                                 {545, 116},
+                                                                                 {526, 178},
+                                                                                 {563, 269},
+                                                                                 {536, 356},
+                                                                                 {547, 391},
+                                                                                 {591, 384},
+                                                                                 {595, 430},
+                                                                                 {638, 521},
+                                                                                 {719, 579},
+                                                                                 {786, 620},
+                                                                                 {850, 316}}) {
+    bytes *= std::numbers::sqrt2;
+    curve.push_back({static_cast<std::uint64_t>(bytes), cycles, tlb_cycles});
+  }
+  limit_tlb_cycles(curve);
+  EXPECT_THAT(
+      find_levels(curve, three_reported_caches()),
+      ElementsAre(level_named("L1d"), level_named("L2"), level_named("L3"), level_named("memory")));
+  EXPECT_EQ(curve[curve.size() - 2].tlb_cycles, 786 - (467 - 41));
+}
+
+TEST(LevelFinder, KeepsATlbPartThatFitsTheCurve) {
+  const std::vector<CurvePoint> curve =
+      ModelHierarchy{.tlbs = {{128 * kib, 7}, {4 * mib, 120}}, .has_controls = true}.curve();
+  std::vector<CurvePoint> limited = curve;
+  limit_tlb_cycles(limited);
+  for (std::size_t i = 0; i < curve.size(); ++i) {
+    EXPECT_NEAR(limited[i].tlb_cycles, curve[i].tlb_cycles, 1e-9) << curve[i].bytes;
+  }
+}
+
 TEST(LevelFinder, FindsAFourthCacheThatIsOnlyTwiceAsFastAsMemory) {
   const ModelHierarchy model{
       .caches = {{32 * kib, 8}, {256 * kib, 25}, {6 * mib, 90}, {128 * mib, 120}},
@@ -180,6 +217,8 @@ TEST(LevelFinder, GivesNoLatencyForACacheThatOthersHaveTaken) {
   ASSERT_EQ(levels.size(), 4U);
   EXPECT_TRUE(levels[2].reported);
   EXPECT_FALSE(levels[2].latency);
+  EXPECT_TRUE(levels[0].measured_bytes);
+  EXPECT_FALSE(levels[1].measured_bytes);
   EXPECT_EQ(levels[3].latency->cycles, 412);
 }
 
