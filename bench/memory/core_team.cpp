@@ -1,28 +1,22 @@
 #include "bench/memory/core_team.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <bit>
-#include <csignal>
-#include <cstring>
 #include <ranges>
 #include <set>
 
 #include "bench/host.h"
+#include "bench/memory/team_processes.h"
 #include "bench/reference_runs.h"
 #include "jit/memory/message_plans.h"
 #include "jit/memory_layout.h"
 #include "jit/reference_kernels.h"
 #include "support/error.h"
-#include "support/file_descriptor.h"
 
 namespace uopscope {
 namespace {
@@ -206,77 +200,6 @@ class TeamMatch {
   TeamMapping laps_;
   TeamMapping signal_memory_{sizeof(TeamSignals), MAP_SHARED};
   TeamSignals* signals_;
-};
-
-// The members' processes. Any that are left at the end are killed.
-class TeamProcesses {
- public:
-  TeamProcesses() {
-    std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) {
-      throw_system_error("cannot make a pipe");
-    }
-    gate_ = FileDescriptor(ends[0]);
-    gate_holder_ = FileDescriptor(ends[1]);
-  }
-  TeamProcesses(const TeamProcesses&) = delete;
-  TeamProcesses(TeamProcesses&&) = delete;
-  TeamProcesses& operator=(const TeamProcesses&) = delete;
-  TeamProcesses& operator=(TeamProcesses&&) = delete;
-  ~TeamProcesses() {
-    for (const pid_t child : children_) {
-      kill(child, SIGKILL);
-    }
-    for (const pid_t child : children_) {
-      TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
-    }
-    unpin();
-  }
-
-  // The process is born on its CPU and sleeps until finish(), so it never spins on another's.
-  template <typename Work>
-  void add(int cpu, Work work) {
-    pin_to_cpu(cpu);
-    const pid_t child = fork();
-    if (child < 0) {
-      throw_system_error(fmt::format("cannot start a process on CPU {}", cpu));
-    }
-    if (child != 0) {
-      children_.push_back(child);
-      return;
-    }
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    close(gate_holder_.get());
-    (void)std::signal(SIGALRM, SIG_DFL);
-    char nothing = 0;
-    TEMP_FAILURE_RETRY(read(gate_.get(), &nothing, 1));
-    work();
-    _exit(0);
-  }
-
-  void finish() {
-    gate_holder_ = FileDescriptor();
-    while (!children_.empty()) {
-      int status = 0;
-      TEMP_FAILURE_RETRY(waitpid(children_.back(), &status, 0));
-      children_.pop_back();
-      if (!WIFSIGNALED(status)) {
-        continue;
-      }
-      if (WTERMSIG(status) == SIGALRM) {
-        throw Error(
-            ExitStatus::unsupported,
-            "the CPUs are too busy to run all at the same moment; try again when they are idle");
-      }
-      throw Error(ExitStatus::failed,
-                  fmt::format("a measuring process was ended by signal {}", WTERMSIG(status)));
-    }
-  }
-
- private:
-  FileDescriptor gate_;
-  FileDescriptor gate_holder_;
-  std::vector<pid_t> children_;
 };
 
 }  // namespace
