@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <fstream>
 #include <random>
 
@@ -19,7 +20,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string read_up_to(int descriptor, const std::string& name, std::size_t limit) {
+std::string read_up_to(int descriptor, const std::string& name, std::size_t limit,
+                       ZeroBytes zeros) {
   const auto refuse_beyond_limit = [&](std::size_t size) {
     if (size > limit) {
       throw Error(ExitStatus::bad_input, fmt::format("{} is larger than the limit of {:g} MiB",
@@ -35,7 +37,13 @@ std::string read_up_to(int descriptor, const std::string& name, std::size_t limi
   while (const ssize_t count = read(descriptor, chunk.data(), chunk.size())) {
     if (count > 0) {
       refuse_beyond_limit(bytes.size() + count);
-      bytes.append(chunk.data(), count);
+      const std::string_view piece(chunk.data(), count);
+      if (zeros == ZeroBytes::refused && piece.find('\0') != std::string_view::npos) {
+        throw Error(
+            ExitStatus::bad_input,
+            name + " is not UTF-8 text: it holds zero bytes, as UTF-16 and binary files do");
+      }
+      bytes += piece;
     } else if (errno != EINTR) {
       throw_system_error("cannot read " + name, ExitStatus::bad_input);
     }
@@ -75,7 +83,24 @@ fs::path folder_of(const fs::path& path) {
   return path.has_parent_path() ? path.parent_path() : ".";
 }
 
-// A new file beside `target`, removed again unless it takes the target's place.
+// While it lives, signals that can wait do.
+class SignalsHeld {
+ public:
+  SignalsHeld() {
+    sigset_t all{};
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &previous_);
+  }
+  SignalsHeld(const SignalsHeld&) = delete;
+  SignalsHeld& operator=(const SignalsHeld&) = delete;
+  ~SignalsHeld() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
+
+ private:
+  sigset_t previous_{};
+};
+
+// A new file beside `target`, removed again unless it takes the target's place. Where the file
+// system allows, it has no name until it is whole, so that even SIGKILL leaves no part behind.
 class Replacement {
  public:
   Replacement(fs::path target, std::string name)
@@ -86,7 +111,7 @@ class Replacement {
       throw Error(ExitStatus::bad_input, "cannot write " + name_ + ": it is not a file's name");
     }
     if (access(target_.c_str(), W_OK) == 0 || errno == ENOENT) {
-      file_ = FileDescriptor(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+      create();
     }
     if (!file_) {
       throw_system_error("cannot write " + name_, ExitStatus::bad_input);
@@ -103,7 +128,7 @@ class Replacement {
       std::ignore = fchmod(file_.get(), old.st_mode & ACCESSPERMS);
     }
     write_all(file_.get(), contents, name_);
-    if (fsync(file_.get()) != 0 || rename(path_.c_str(), target_.c_str()) != 0) {
+    if (fsync(file_.get()) != 0 || !give_name() || rename(path_.c_str(), target_.c_str()) != 0) {
       throw_system_error("cannot write " + name_);
     }
     if (const FileDescriptor folder{open(folder_of(target_).c_str(), O_RDONLY | O_CLOEXEC)}) {
@@ -112,10 +137,31 @@ class Replacement {
   }
 
  private:
+  void create() {
+    file_ =
+        FileDescriptor(open(folder_of(target_).c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666));
+    has_name_ = !file_ || access(descriptor_path().c_str(), F_OK) != 0;
+    if (has_name_) {
+      file_.close();
+      file_ = FileDescriptor(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    }
+  }
+
+  [[nodiscard]] std::string descriptor_path() const {
+    return fmt::format("/proc/self/fd/{}", file_.get());
+  }
+
+  [[nodiscard]] bool give_name() const {
+    return has_name_ || linkat(AT_FDCWD, descriptor_path().c_str(), AT_FDCWD, path_.c_str(),
+                               AT_SYMLINK_FOLLOW) == 0;
+  }
+
+  SignalsHeld signals_held_;
   fs::path target_;
   std::string name_;
   fs::path path_;
   FileDescriptor file_;
+  bool has_name_ = false;
 };
 
 }  // namespace
@@ -128,11 +174,7 @@ std::string read_file(const fs::path& path, std::size_t limit, ZeroBytes zeros) 
   if (!file) {
     throw_system_error("cannot read " + name, ExitStatus::bad_input);
   }
-  std::string text = read_up_to(file.get(), name, limit);
-  if (zeros == ZeroBytes::refused && text.find('\0') != std::string::npos) {
-    throw Error(ExitStatus::bad_input,
-                name + " is not UTF-8 text: it holds zero bytes, as UTF-16 and binary files do");
-  }
+  std::string text = read_up_to(file.get(), name, limit, zeros);
   if (constexpr std::string_view mark = "\xEF\xBB\xBF"; text.starts_with(mark)) {
     text.erase(0, mark.size());
   }

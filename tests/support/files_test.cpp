@@ -29,6 +29,8 @@ TEST(Files, ReadsTextWithinItsLimit) {
   refuses(folder.write("long", "12345"), "larger than the limit");
   refuses("/dev/zero", "larger than the limit");
   refuses(folder.write("wide", std::string_view("a\0b\0", 4)), "not UTF-8");
+  EXPECT_THAT([] { return read_file("/dev/zero", SIZE_MAX); },
+              fails_with(ExitStatus::bad_input, "zero bytes"));
   refuses(folder / "absent", "No such file");
   refuses(folder.path(), "Is a directory");
   EXPECT_EQ(read_first_line(folder.write("lines", " 2 \n3\n")), "2");
