@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 #include "bench/parallel_sweep.h"
@@ -85,6 +86,25 @@ void write_measurements(const Output& output, const Measurements& measured,
   output.write(view);
 }
 
+// Throws before the work if --save could not keep its result.
+TableStore store_for(const Arguments& arguments, const HostSession& session) {
+  TableStore store(print_warning);
+  if (arguments.has("--save")) store.check_can_save(session.cpu().uarch.name);
+  return store;
+}
+
+// The figures reach either place even if the other fails, as on a full disk.
+void save_and_write(const Arguments& arguments, const TableStore& store, const Table& table,
+                    const std::function<void()>& write) {
+  try {
+    if (arguments.has("--save")) print_note("Saved to " + store.save(table).string());
+  } catch (const Error&) {
+    write();
+    throw;
+  }
+  write();
+}
+
 std::vector<const Form*> forms_asked_for(const Arguments& arguments, const FormQuery& query) {
   if (arguments.has("--all") && !query.names.empty()) {
     throw Error(ExitStatus::bad_input, "--all measures every form, so it takes no form names");
@@ -101,15 +121,14 @@ ExitStatus show_port_map(const Arguments& arguments, const Output& output) {
     throw Error(ExitStatus::bad_input, "--ports-map shows the whole core, so it takes no forms");
   }
   HostSession session(host_options_of(arguments));
+  const TableStore store = store_for(arguments, session);
   const PortMap* map = session.port_map();
   if (map == nullptr)
     throw Error(ExitStatus::unsupported, fmt::format("no ports found: {}", no_ports_reason));
   const Table table{.uarch = session.cpu().uarch.name,
                     .source = session.source(),
                     .port_map = port_roles_of(*map)};
-  if (arguments.has("--save"))
-    print_note("Saved to " + TableStore(print_warning).save(table).string());
-  output.write(port_map_view(*map, table));
+  save_and_write(arguments, store, table, [&] { output.write(port_map_view(*map, table)); });
   return ExitStatus::done;
 }
 
@@ -128,9 +147,8 @@ ExitStatus measure_command_action(const Arguments& arguments) {
                                                    most_forms_explained, forms.size()));
   }
 
-  const TableStore store(print_warning);
+  const TableStore store = store_for(arguments, session);
   Table table{.uarch = session.cpu().uarch.name, .source = session.source()};
-  if (arguments.has("--save")) store.check_can_save(table.uarch);
   SweepCheckpoint checkpoint(output, store, table);
   if (auto earlier = arguments.has("--resume") ? checkpoint.load() : std::nullopt) {
     forms = forms_left(std::move(forms), *earlier);
@@ -153,8 +171,8 @@ ExitStatus measure_command_action(const Arguments& arguments) {
                     counted(pending.size(), "form"), checkpoint.save(measured.table).string()));
     return ExitStatus::interrupted;
   }
-  if (arguments.has("--save")) print_note("Saved to " + store.save(measured.table).string());
-  write_measurements(output, measured, session.sampler());
+  save_and_write(arguments, store, measured.table,
+                 [&] { write_measurements(output, measured, session.sampler()); });
   checkpoint.discard();
   warn_of_unstable_figures(measured.table, session.sampler());
   return measured.table.forms.empty() ? ExitStatus::unsupported : ExitStatus::done;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "instr_db/table_entries.h"
+#include "support/error.h"
 #include "support/files.h"
 
 namespace uopscope {
@@ -20,10 +21,11 @@ SweepCheckpoint::SweepCheckpoint(const Output& output, const TableStore& store, 
 }
 
 std::optional<Table> SweepCheckpoint::load() {
-  resumed_own_file_ = fs::exists(own_file_);
+  std::error_code out_of_reach;
+  resumed_own_file_ = fs::exists(own_file_, out_of_reach);
   resumed_output_ = !resumed_own_file_ && json_output_ && fs::exists(*json_output_);
   if (!resumed_own_file_ && !resumed_output_) return std::nullopt;
-  const fs::path path = resumed_own_file_ ? own_file_ : json_output_.value_or("");
+  const fs::path path = resumed_own_file_ ? own_file_ : *json_output_;
   Table earlier = read_table(path);
   if (const auto obstacle = merge_obstacle(earlier, blank_)) {
     throw Error(ExitStatus::bad_input,
@@ -35,7 +37,7 @@ std::optional<Table> SweepCheckpoint::load() {
 fs::path SweepCheckpoint::save(const Table& partial) const {
   const bool output_is_free =
       json_output_ && !fs::exists(own_file_) && (resumed_output_ || !fs::exists(*json_output_));
-  fs::path path = output_is_free ? json_output_.value_or("") : own_file_;
+  fs::path path = output_is_free ? *json_output_ : own_file_;
   if (path.parent_path() == store_->path_for(blank_).parent_path())
     store_->check_can_save(blank_.uarch);
   replace_file(path, to_json(partial));
