@@ -94,6 +94,11 @@ void add_import_problems(View& view, const std::string& title,
   }
 }
 
+void add_all_problems(View& view, const Imported& imported, bool all) {
+  add_import_problems(view, "not matched", imported.unmatched, all);
+  add_import_problems(view, "junk in", imported.junk, all);
+}
+
 nlohmann::ordered_json import_problems_as_json(const std::vector<ImportProblem>& problems) {
   auto json = nlohmann::ordered_json::array();
   for (const auto& [row, reason] : problems) {
@@ -115,8 +120,7 @@ View import_report(const Imported& imported, const TableStore& store, bool all) 
     item["path"] = path;
   }
   view.add(std::move(grid));
-  add_import_problems(view, "not matched", imported.unmatched, all);
-  add_import_problems(view, "junk in", imported.junk, all);
+  add_all_problems(view, imported, all);
   json["unmatched"] = import_problems_as_json(imported.unmatched);
   json["junk"] = import_problems_as_json(imported.junk);
   view.json = json_by_lines(json);
@@ -138,8 +142,7 @@ void write_imported_table(const Imported& imported, const Output& output, bool a
   output.write(table_view(imported.tables[0], output.format()));
   View report;
   report.paragraph(import_summary(imported));
-  add_import_problems(report, "not matched", imported.unmatched, all);
-  add_import_problems(report, "junk in", imported.junk, all);
+  add_all_problems(report, imported, all);
   print_to_stderr(render_text(report));
 }
 

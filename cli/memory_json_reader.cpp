@@ -12,12 +12,28 @@ namespace {
 
 using StoredJson = nlohmann::json;
 
-template <typename Value>
-std::optional<Value> member_if_known(const StoredJson& object, const char* key) {
-  if (!object.contains(key) || object.at(key).is_null()) {
-    return std::nullopt;
+bool is_known(const StoredJson& object, const char* key) {
+  return object.contains(key) && !object.at(key).is_null();
+}
+
+// The library would convert a number that does not fit, which is undefined.
+template <typename Number>
+Number number_from(const StoredJson& json, const char* what, double least = 0) {
+  const auto value = json.get<double>();
+  if (value < least || value >= static_cast<double>(std::numeric_limits<Number>::max())) {
+    throw std::invalid_argument(fmt::format("{} cannot be {}", what, value));
   }
-  return object.at(key).get<Value>();
+  return static_cast<Number>(value);
+}
+
+template <typename Number = int>
+Number count_member(const StoredJson& object, const char* key) {
+  return number_from<Number>(object.at(key), key);
+}
+
+template <typename Number = int>
+std::optional<Number> count_if_known(const StoredJson& object, const char* key) {
+  return is_known(object, key) ? std::optional(count_member<Number>(object, key)) : std::nullopt;
 }
 
 template <typename Read>
@@ -32,12 +48,12 @@ auto items_read_from(const StoredJson& array, Read read) {
 // For a figure that views divide by or take the logarithm of.
 template <typename Number>
 Number positive_member(const StoredJson& object, const char* key) {
-  const auto value = object.at(key).get<double>();
-  if (value <= 0 || value >= static_cast<double>(std::numeric_limits<Number>::max()) ||
-      static_cast<Number>(value) == 0) {
-    throw std::invalid_argument(fmt::format("{} cannot be {}", key, value));
-  }
-  return static_cast<Number>(value);
+  return number_from<Number>(object.at(key), key, std::is_integral_v<Number> ? 1 : 0.001);
+}
+
+std::vector<int> read_cpu_list(const StoredJson& object) {
+  return items_read_from(object.at("cpus"),
+                         [](const StoredJson& cpu) { return number_from<int>(cpu, "a CPU"); });
 }
 
 CycleFigure read_cycle_figure(const StoredJson& json) {
@@ -51,13 +67,14 @@ CurvePoint read_curve_point(const StoredJson& json, const char* bytes, const cha
 
 MemoryLevel read_memory_level(const StoredJson& json) {
   MemoryLevel level{.name = json.at("name"),
-                    .measured_bytes = member_if_known<std::uint64_t>(json, "measured_bytes"),
-                    .useful_chains = member_if_known<int>(json, "useful_chains")};
-  if (const auto bytes = member_if_known<std::uint64_t>(json, "reported_bytes")) {
-    level.reported = {json.at("level"), *bytes, json.at("cpus"), json.at("instances"),
-                      json.at("total_bytes")};
+                    .measured_bytes = count_if_known<std::uint64_t>(json, "measured_bytes"),
+                    .useful_chains = count_if_known(json, "useful_chains")};
+  if (const auto bytes = count_if_known<std::uint64_t>(json, "reported_bytes")) {
+    level.reported = {count_member(json, "level"), *bytes, read_cpu_list(json),
+                      count_member(json, "instances"),
+                      count_member<std::uint64_t>(json, "total_bytes")};
   }
-  if (member_if_known<double>(json, "latency_cycles")) {
+  if (is_known(json, "latency_cycles")) {
     level.latency = read_curve_point(json, "working_set_bytes", "latency_cycles");
   }
   level.parallelism = items_read_from(json.at("parallelism"), [](const StoredJson& item) {
@@ -72,10 +89,10 @@ MemoryLevel read_memory_level(const StoredJson& json) {
 
 void read_memory_body(const StoredJson& json, MemoryResults& results) {
   results.levels = items_read_from(json.at("levels"), read_memory_level);
-  results.cpu = json.at("cpu");
+  results.cpu = count_member(json, "cpu");
   results.core_ghz = positive_member<double>(json, "core_ghz");
   results.huge_page_share = json.at("huge_page_share");
-  results.vector_bytes = json.at("vector_bytes");
+  results.vector_bytes = count_member(json, "vector_bytes");
   results.curve = items_read_from(json.at("curve"), [](const StoredJson& item) {
     return read_curve_point(item, "bytes", "cycles");
   });
@@ -96,9 +113,10 @@ Repeated read_repeated(const StoredJson& json, const std::string& key) {
 
 Contention read_contention(const StoredJson& json) {
   const auto read_sender = [](const StoredJson& item) {
-    return SenderResult{item.at("cpu"), read_repeated(item, "cycles"), item.at("alone_cycles")};
+    return SenderResult{count_member(item, "cpu"), read_repeated(item, "cycles"),
+                        item.at("alone_cycles")};
   };
-  return {json.at("lines") == "shared", member_if_known<int>(json, "receiver"),
+  return {json.at("lines") == "shared", count_if_known(json, "receiver"),
           items_read_from(json.at("senders"), read_sender), read_repeated(json, "messages_per_us"),
           read_repeated(json, "fairness")};
 }
@@ -109,28 +127,32 @@ void read_cores_body(const StoredJson& json, CoresResults& results) {
       return cell.is_null() ? std::nullopt : std::optional(cell.get<double>());
     });
   });
-  json.at("cpus").get_to(results.cpus);
+  results.cpus = read_cpu_list(json);
   const auto fits = [&](const auto& list) { return list.size() == results.cpus.size(); };
   if (!fits(results.latency_ns) || !std::ranges::all_of(results.latency_ns, fits)) {
     throw std::invalid_argument("latency_ns needs one row and one column for each CPU");
   }
   results.groups = items_read_from(json.at("groups"), [](const StoredJson& item) {
-    return PairGroup{item.at("relation"),   item.at("pairs"),  item.at("measured_pairs"),
-                     item.at("typical_ns"), item.at("min_ns"), item.at("max_ns")};
+    return PairGroup{
+        item.at("relation"),   count_member(item, "pairs"), count_member(item, "measured_pairs"),
+        item.at("typical_ns"), item.at("min_ns"),           item.at("max_ns")};
   });
   results.messages = positive_member<int>(json, "messages");
-  results.repeats = json.at("repeats");
+  results.repeats = count_member(json, "repeats");
   results.contention = items_read_from(json.at("contention"), read_contention);
   json.at("not_run").get_to(results.not_run);
 }
 
-// Copying and printing JSON recurse, so depth is bounded while it is parsed.
-bool refuse_deep_nesting(int depth, StoredJson::parse_event_t /*event*/, StoredJson& /*value*/) {
-  constexpr int deepest = 32;
-  if (depth > deepest) {
-    throw std::invalid_argument("it is nested too deeply");
-  }
-  return true;
+// Copying and printing JSON recurse, so its depth is bounded. This pass keeps nothing: with a
+// callback, the library goes through an array again for each object that it adds.
+void enforce_depth_limit(std::string_view text) {
+  std::ignore = StoredJson::parse(text, [](int depth, StoredJson::parse_event_t, StoredJson&) {
+    if (constexpr int deepest = 32; depth > deepest) {
+      throw std::invalid_argument(
+          fmt::format("it is nested too deeply: the limit is {} levels", deepest));
+    }
+    return false;
+  });
 }
 
 template <typename Results>
@@ -142,7 +164,8 @@ Results read_results(std::string_view text, std::string_view origin, std::string
         fmt::format("cannot read {} as results of `uopscope {}`: {}", origin, command, cause));
   };
   try {
-    const StoredJson json = StoredJson::parse(text, refuse_deep_nesting);
+    enforce_depth_limit(text);
+    const StoredJson json = StoredJson::parse(text);
     // The header is a table's.
     const StoredJson header{{"format_version", json.at("format_version")},
                             {"uarch", json.at("uarch")},

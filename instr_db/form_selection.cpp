@@ -8,6 +8,7 @@
 
 #include "instr_db/catalogue.h"
 #include "instr_db/form_names.h"
+#include "instr_db/reader_limits.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -153,6 +154,7 @@ class LabelFilter {
  private:
   [[nodiscard]] std::set<std::string_view> labels_meant_by(
       std::string_view word, const std::set<std::string_view>& known) const {
+    name_length_limit.enforce(word.size());
     std::string pattern = simplified_label(word);
     std::set<std::string_view> meant;
     const auto group = isa_group_globs.find(pattern);
@@ -198,6 +200,9 @@ std::vector<const Form*> forms_matching(std::string_view argument) {
   }
   const auto written = parse_written_instruction(argument, Dialect::assembly);
   const bool is_glob = argument.find_first_of("*?") != std::string_view::npos;
+  if (is_glob || !written) {
+    name_length_limit.enforce(argument.size());
+  }
   if (is_glob) {
     forms = forms_matching_glob(argument);
   } else if (written && written->operands.empty()) {

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <bit>
-#include <cctype>
 #include <charconv>
 #include <map>
+#include <unordered_set>
+
+#include "support/text.h"
 
 namespace uopscope {
 namespace {
@@ -20,8 +22,13 @@ constexpr int max_uops_in_a_term = 100'000'000;  // WBINVD has over a million.
 // never busier than its busiest part.
 std::vector<PortMask> connected_unions(std::span<const PortLoad> loads) {
   std::vector<PortMask> unions;
+  // Real forms have a handful, which are quicker to go through than to hash.
+  constexpr std::size_t few = 32;
+  std::unordered_set<PortMask> beyond_few;
   const auto add = [&](PortMask ports) {
-    if (ports != 0 && std::ranges::find(unions, ports) == unions.end()) {
+    const auto first = std::span(unions).first(std::min(unions.size(), few));
+    if (ports != 0 && std::ranges::find(first, ports) == first.end() &&
+        (unions.size() < few || beyond_few.insert(ports).second)) {
       unions.push_back(ports);
     }
   };
@@ -82,9 +89,7 @@ int PortSet::size() const {
 }
 
 std::optional<PortSet> parse_port_set(std::string_view text) {
-  auto split = static_cast<std::size_t>(
-      std::ranges::find_if_not(text, [](unsigned char c) { return std::isalpha(c); }) -
-      text.begin());
+  auto split = static_cast<std::size_t>(std::ranges::find_if_not(text, is_letter) - text.begin());
   // Only Intel's unit has ports past 9, so "pB" is port 11 while "FP1" has no port F.
   if (text.starts_with('p') && text.find_first_not_of(port_digits, 1) == std::string_view::npos) {
     split = 1;
@@ -119,7 +124,9 @@ std::optional<PortUsage> parse_port_usage(std::string_view text) {
     usage.push_back(*term);
     start = end + 1;
   }
-  return normalised(std::move(usage));
+  usage = normalised(std::move(usage));
+  const auto is_too_many = [](const PortTerm& sum) { return sum.uops > max_uops_in_a_term; };
+  return std::ranges::any_of(usage, is_too_many) ? std::nullopt : std::optional(std::move(usage));
 }
 
 PortUsage normalised(PortUsage usage) {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <simdjson.h>
 
+#include "instr_db/reader_limits.h"
 #include "instr_db/table_json.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -219,9 +220,10 @@ Entry read_json_entry(const JsonField& object, std::string_view form) try {
       read_json_figure(field, entry.figures);
     }
   });
+  enforce_entry_limits(entry);
   return entry;
 } catch (const Error& error) {
-  throw Error(error.status(), fmt::format("in form '{}', {}", form, error.what()));
+  throw Error(error.status(), fmt::format("in form {}, {}", in_quotes(form), error.what()));
 }
 
 SourceKind read_json_source_kind(std::string_view name) {
@@ -230,8 +232,9 @@ SourceKind read_json_source_kind(std::string_view name) {
       return kind;
     }
   }
-  throw Error(ExitStatus::bad_input,
-              fmt::format("the source's kind is '{}', not measured, published or model", name));
+  throw Error(
+      ExitStatus::bad_input,
+      fmt::format("the source's kind is {}, not measured, published or model", in_quotes(name)));
 }
 
 Source read_json_source(const JsonField& object) {
@@ -322,6 +325,9 @@ Table table_from_json(std::string_view json, std::string_view origin,
   static thread_local simdjson::dom::parser parser;
   simdjson::dom::element root;
   if (const auto error = parser.parse(json.data(), json.size()).get(root)) {
+    if (error == simdjson::DEPTH_ERROR) {
+      InputLimit{parser.max_depth(), "levels of nesting"}.refuse();
+    }
     throw Error(ExitStatus::bad_input, why_not_json(json, error));
   }
   return read_json_table(JsonField("the document", root), wanted);

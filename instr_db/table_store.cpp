@@ -15,6 +15,7 @@
 #include "support/error.h"
 #include "support/file_descriptor.h"
 #include "support/files.h"
+#include "support/input_limit.h"
 #include "support/text.h"
 
 namespace uopscope {
@@ -97,8 +98,18 @@ fs::path system_file_in(const fs::path& uarch_folder, std::string_view name) {
   return uarch_folder / "system" / (std::string(name) + ".json");
 }
 
+constexpr std::size_t largest_table_file = 256 * mebibyte;
+
+// A file that could not be read back would take all of a stored table with it.
+void write_stored_table(const fs::path& path, const Table& table) {
+  const std::string json = to_json(table);
+  InputLimit{largest_table_file, "bytes in a stored table"}.enforce(json.size());
+  replace_file(path, json);
+}
+
 Table read_stored_table(const fs::path& path, const FormFilter& wanted) {
-  Table table = table_from_json(read_file(path), "'" + path.native() + "'", wanted);
+  Table table =
+      table_from_json(read_file(path, largest_table_file), "'" + path.native() + "'", wanted);
   table.source.name = path.stem();
   return table;
 }
@@ -135,7 +146,8 @@ Table table_from_users_json(std::string_view json, std::string_view origin,
 }
 
 Table read_table(const fs::path& path, const FormFilter& wanted) {
-  return table_from_users_json(read_file(path), "'" + path.native() + "'", wanted);
+  return table_from_users_json(read_file(path, largest_table_file), "'" + path.native() + "'",
+                               wanted);
 }
 
 bool names_a_file(std::string_view argument) {
@@ -288,7 +300,7 @@ fs::path TableStore::save(Table table) const {
   if (stored) {
     merge_into(*stored, table);
   }
-  replace_file(path, to_json(stored ? *stored : table));
+  write_stored_table(path, stored ? *stored : table);
   return path;
 }
 
@@ -299,7 +311,7 @@ void TableStore::replace(const std::vector<Table>& tables) const {
   }
   for (const Table& table : tables) {
     const FileDescriptor lock = lock_table_folder(made_folder(table.uarch));
-    replace_file(path_for(table), to_json(table));
+    write_stored_table(path_for(table), table);
   }
 }
 

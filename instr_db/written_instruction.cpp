@@ -5,14 +5,14 @@
 #include <map>
 #include <span>
 
+#include "instr_db/reader_limits.h"
+#include "support/scanning.h"
 #include "support/text.h"
 
 namespace uopscope {
 namespace {
 
 using Synonyms = std::map<std::string_view, std::string_view>;
-
-constexpr std::size_t longest_written_instruction = 200;
 
 const std::map<std::string_view, Prefix> prefix_by_word{
     {"lock", Prefix::lock}, {"rep", Prefix::rep},     {"repe", Prefix::repe},
@@ -255,13 +255,11 @@ void settle_r8(WrittenInstruction& written) {
 std::optional<WrittenInstruction> parse_written_instruction(std::string_view text,
                                                             Dialect dialect) {
   text = text.substr(0, text.find_first_of(";#"));
-  if (text.size() > longest_written_instruction) {
+  if (text.size() > name_length_limit.most) {
     return std::nullopt;
   }
   WrittenInstruction written;
   std::string lower = to_lower(text);
-  // Names copied from a web page have no-break spaces.
-  constexpr std::string_view no_break_space = "\u00A0";
   while (contains(lower, no_break_space)) {
     lower.replace(lower.find(no_break_space), no_break_space.size(), " ");
   }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "instr_db/written_instruction.h"
+#include "support/scanning.h"
 #include "support/text.h"
 
 namespace uopscope {
@@ -68,14 +69,7 @@ std::optional<std::int64_t> assembly_number(std::string_view text) {
   if (text.empty() || !is_digit(text[0])) {
     return std::nullopt;
   }
-  int base = 10;
-  if (text.starts_with("0x")) {
-    text.remove_prefix(2);
-    base = 16;
-  } else if (text.ends_with('h')) {
-    text.remove_suffix(1);
-    base = 16;
-  }
+  const int base = take_prefix(text, "0x") || take_suffix(text, "h") ? 16 : 10;
   std::uint64_t magnitude = 0;
   const auto [end, error] =
       std::from_chars(text.data(), text.data() + text.size(), magnitude, base);
@@ -137,33 +131,25 @@ AddressShape written_address(std::string_view text) {
   return shape;
 }
 
-bool remove_leading(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) {
-    return false;
-  }
-  text.remove_prefix(prefix.size());
-  return true;
-}
-
 // "qwordptr[rbx+8]", "dwordbcst[rax]", "[rax]".
 bool read_concrete_memory(std::string_view text, WrittenOperand& operand) {
   if (!contains(text, "[") && !contains(text, "ptr")) {
     return false;
   }
   for (const auto& [word, bits] : memory_size_words) {
-    if (operand.bits == 0 && remove_leading(text, word)) {
+    if (operand.bits == 0 && take_prefix(text, word)) {
       operand.bits = bits;
     }
   }
-  remove_leading(text, "ptr");
-  operand.broadcast |= remove_leading(text, "bcst");
+  take_prefix(text, "ptr");
+  operand.broadcast |= take_prefix(text, "bcst");
   operand.address = written_address(text.substr(text.find(':') + 1));
   return operand.bits != 0 || contains(text, "[");
 }
 
 // "m32", uops.info's "vsib_ymm", or a gather's "vm32y".
 bool read_memory_kind(std::string_view text, WrittenOperand& operand) {
-  if (remove_leading(text, "vsib_")) {
+  if (take_prefix(text, "vsib_")) {
     operand.address = AddressShape{.index = register_class_named(text)};
     return file_of(operand.address->index) == RegisterFile::vector;
   }

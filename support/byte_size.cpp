@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "support/error.h"
+#include "support/scanning.h"
 #include "support/text.h"
 
 namespace uopscope {
@@ -27,23 +28,17 @@ std::string byte_size_text(std::uint64_t bytes) {
 }
 
 std::uint64_t parse_byte_size(std::string_view text, std::string_view option) {
-  std::string number = to_upper(trim(text));
-  const auto drop = [&](std::string_view end) {
-    const bool found = number.ends_with(end);
-    if (found) {
-      number.resize(number.size() - end.size());
-    }
-    return found;
-  };
-  const bool needs_prefix = drop("IB");
+  const std::string upper = to_upper(trim(text));
+  std::string_view number = upper;
+  const bool needs_prefix = take_suffix(number, "IB");
   if (!needs_prefix) {
-    drop("B");
+    take_suffix(number, "B");
   }
   const std::size_t prefix =
-      number.empty() ? std::string::npos : binary_prefixes.find(number.back());
-  const bool has_prefix = prefix != std::string::npos;
+      number.empty() ? std::string_view::npos : binary_prefixes.find(number.back());
+  const bool has_prefix = prefix != std::string_view::npos;
   if (has_prefix) {
-    number.pop_back();
+    number.remove_suffix(1);
   }
   const double bytes = std::ldexp(parse_number(number).value_or(0),
                                   has_prefix ? 10 * static_cast<int>(prefix + 1) : 0);

@@ -5,14 +5,21 @@
 #include <algorithm>
 
 #include "support/error.h"
+#include "support/input_limit.h"
+#include "support/scanning.h"
 #include "support/text.h"
 
 namespace uopscope {
 namespace {
 
-// Removes one character, or the two of CRLF.
-void drop_delimiter(std::string_view& text) {
-  text.remove_prefix(std::min<std::size_t>(text.starts_with("\r\n") ? 2 : 1, text.size()));
+constexpr InputLimit csv_row_limit{65536, "bytes in a row"};
+
+// A title need not be valid CSV.
+std::optional<CsvRecord> record_if_valid(CsvReader reader) try {
+  CsvRecord record;
+  return reader.next(record) ? std::optional(std::move(record)) : std::nullopt;
+} catch (const Error&) {
+  return std::nullopt;
 }
 
 }  // namespace
@@ -21,10 +28,12 @@ bool CsvReader::next(CsvRecord& record) {
   while (!rest_.empty()) {
     record.line = line_;
     record.fields.clear();
-    for (bool more = true; more; drop_delimiter(rest_)) {
+    const std::size_t start = rest_.size();
+    do {
       read_field(record.fields.emplace_back());
-      more = rest_.starts_with(separator_);
-    }
+      csv_row_limit.enforce(start - rest_.size(), record.line);
+    } while (take_prefix(rest_, {&separator_, 1}));
+    take_line_ending(rest_);
     ++line_;
     if (!std::ranges::all_of(record.fields, &std::string::empty)) {
       return true;
@@ -67,21 +76,16 @@ void CsvReader::read_quoted(std::string& field) {
 std::optional<CsvTable> find_csv_table(std::string_view text,
                                        const std::function<bool(const CsvRecord&)>& is_header) {
   constexpr std::size_t most_title_lines = 100;
-  constexpr std::size_t longest_header = 65536;
   for (std::size_t number = 1; number <= most_title_lines && !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-    text.remove_prefix(line.size());
-    drop_delimiter(text);
-    if (line.size() > longest_header) {
+    const std::string_view line = take_line(text);
+    if (line.size() > csv_row_limit.most) {
       continue;
     }
-    // A title need not be valid CSV, and no column's name holds a quote.
-    std::string names = to_lower(line);
-    std::erase(names, '"');
+    const std::string names = to_lower(line);
     for (const char separator : {'\t', ',', ';', '|'}) {
-      CsvRecord header;
-      if (CsvReader(names, separator, number).next(header) && is_header(header)) {
-        return CsvTable{.header = header, .rows = CsvReader(text, separator, number + 1)};
+      const auto header = record_if_valid(CsvReader(names, separator, number));
+      if (header && is_header(*header)) {
+        return CsvTable{.header = *header, .rows = CsvReader(text, separator, number + 1)};
       }
     }
   }

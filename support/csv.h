@@ -27,7 +27,7 @@ class CsvReader {
       : rest_(text), separator_(separator), line_(first_line) {}
 
   // Fills in the next record that has a non-empty field; false at the end. Throws Error with
-  // "line N: ..." if a quote is never closed.
+  // "line N: ..." if a quote is never closed or a record is too long.
   bool next(CsvRecord& record);
 
   [[nodiscard]] char separator() const { return separator_; }

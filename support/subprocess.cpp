@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -47,6 +48,16 @@ FileDescriptor file_holding(std::string_view input) {
   return file;
 }
 
+// Past the limit the process dies of SIGXFSZ, which is no reason for a core dump.
+void limit_written_files(rlim_t bytes) {
+  if (rlimit size{}; getrlimit(RLIMIT_FSIZE, &size) == 0 && bytes < size.rlim_cur) {
+    size.rlim_cur = bytes;
+    setrlimit(RLIMIT_FSIZE, &size);
+  }
+  const rlimit no_core{};
+  setrlimit(RLIMIT_CORE, &no_core);
+}
+
 // A started program. It is killed and reaped when this goes out of scope.
 class ChildProgram {
  public:
@@ -67,6 +78,9 @@ class ChildProgram {
       throw_system_error(action);
     }
     if (id_ == 0) {
+      if (!run.interactive) {
+        limit_written_files(run.output_limit);
+      }
       become(program->c_str(), argv.data(), streams, parent);
       const int cause = errno;
       std::ignore = write(failure.writer.get(), &cause, sizeof cause);

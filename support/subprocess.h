@@ -16,7 +16,7 @@ struct ProgramRun {
   std::string_view input;
   // Empty for no limit.
   std::optional<std::chrono::milliseconds> time_limit = std::chrono::minutes(2);
-  std::size_t output_limit = std::size_t{1} << 30U;
+  std::size_t output_limit = std::size_t{1} << 30U;  // Also for each file that it writes.
   // The program reads our standard input and prints to our standard error; nothing is captured.
   bool interactive = false;
 };

@@ -6,6 +6,8 @@
 #include <numeric>
 #include <utility>
 
+#include "support/scanning.h"
+
 namespace uopscope {
 namespace {
 
@@ -75,10 +77,7 @@ std::vector<std::string_view> split_words(std::string_view text) {
 std::vector<std::string_view> split_lines(std::string_view text) {
   std::vector<std::string_view> lines;
   while (!text.empty()) {
-    lines.emplace_back(text.begin(),
-                       std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }));
-    text.remove_prefix(lines.back().size());
-    text.remove_prefix(std::min<std::size_t>(text.starts_with("\r\n") ? 2 : 1, text.size()));
+    lines.push_back(take_line(text));
   }
   return lines;
 }
@@ -142,7 +141,12 @@ std::string did_you_mean(std::string_view typed, std::span<const std::string_vie
 
 std::string in_quotes(std::string_view text) {
   constexpr std::size_t longest = 120;
-  return std::string("'").append(text.substr(0, longest)) + (text.size() > longest ? "...'" : "'");
+  std::size_t shown = std::min(text.size(), longest);
+  // Not in the middle of a UTF-8 character.
+  while (shown > 0 && shown < text.size() && (text[shown] & 0xC0) == 0x80) {
+    --shown;
+  }
+  return std::string("'").append(text.substr(0, shown)) + (shown < text.size() ? "...'" : "'");
 }
 
 std::string shell_word(std::string_view text) {

@@ -22,6 +22,8 @@ constexpr auto unknown_count_spellings = std::to_array<std::string_view>(
 
 // 2^64: no counter holds more.
 constexpr double largest_count = 18446744073709551616.0;
+// Counts may be averages, but ratios of them must stay finite.
+constexpr double smallest_count = 1e-30;
 
 struct WrittenNumber {
   std::string digits;  // For parse_number, with any doubtful mark as a decimal point.
@@ -132,6 +134,9 @@ std::optional<double> CountReader::read(std::string_view text, std::size_t line,
   if (*count > largest_count) {
     refuse("is more than a counter can hold");
   }
+  if (*count != 0 && *count < smallest_count) {
+    refuse(fmt::format("is too small for a count: the limit is {}", smallest_count));
+  }
   return count;
 }
 
@@ -143,12 +148,6 @@ std::optional<double> parse_decimal(std::string_view text) {
 
 void refuse_line(std::size_t line, const std::string& problem) {
   throw Error(ExitStatus::bad_input, fmt::format("line {}: {}", line, problem));
-}
-
-void limit_kernels(std::size_t kernels, std::size_t line) {
-  if (constexpr std::size_t most_kernels = 200'000; kernels > most_kernels) {
-    refuse_line(line, fmt::format("a file may hold at most {} kernels", most_kernels));
-  }
 }
 
 }  // namespace uopscope

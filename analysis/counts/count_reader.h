@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "support/input_limit.h"
+
 namespace uopscope {
 
 // Reads counts with any locale's digit grouping. "1.234" is a thousand and more in German and
@@ -34,7 +36,7 @@ class CountReader {
 
 [[noreturn]] void refuse_line(std::size_t line, const std::string& problem);
 
-// Throws if the kernels up to `line` are more than one file may hold.
-void limit_kernels(std::size_t kernels, std::size_t line);
+inline constexpr InputLimit kernels_limit{200'000, "kernels in a file"};
+inline constexpr InputLimit counted_events_limit{200, "events of use for one kernel"};
 
 }  // namespace uopscope

@@ -163,12 +163,18 @@ std::optional<CounterTable> read_counter_table(std::string_view text) {
     return std::nullopt;
   }
   const CountColumns columns = count_columns_of(csv->header);
+  counted_events_limit.enforce(columns.counts.size(), csv->header.line);
   refuse_twin_columns(columns, csv->header.line);
 
   // Where commas separate the fields, they do not start fractions.
   CountReader numbers(csv->rows.separator() == ',' ? "," : "");
   CsvRecord row;
+  std::size_t kernels = 0;
   for (CsvReader rows = csv->rows; rows.next(row);) {
+    if (is_table_decoration(row, columns.counts.front())) {
+      continue;
+    }
+    kernels_limit.enforce(++kernels, row.line);
     for (const CountColumn& column : columns.counts) {
       numbers.observe(row.field(column.index));
     }
@@ -183,7 +189,6 @@ std::optional<CounterTable> read_counter_table(std::string_view text) {
     if (is_table_decoration(row, columns.counts.front())) {
       continue;
     }
-    limit_kernels(table.kernels.size() + 1, row.line);
     refuse_overlong_row(row, csv->header);
     KernelCounts kernel = kernel_in_row(row, columns, numbers);
     if (const auto reason = why_not_a_kernel(kernel, cycles_so_far)) {

@@ -115,20 +115,26 @@ std::optional<PerfMetric> metric_in_line(std::string_view text) {
                       text.substr(start, end + 1 - start));
 }
 
+// All of the time, unless the text is a percentage.
+double running_share(std::string_view percent) {
+  const double share = parse_decimal(percent).value_or(100) / 100;
+  return share >= 0 ? std::min(share, 1.0) : 1;
+}
+
 // "(62.70%)", or "[62.70%]" from an old perf, at the end of a line.
 double running_share_in_text(std::string_view text) {
   if (!text.ends_with("%)") && !text.ends_with("%]")) {
     return 1;
   }
   text.remove_suffix(2);
-  return parse_decimal(text.substr(text.find_last_of("([") + 1)).value_or(100) / 100;
+  return running_share(text.substr(text.find_last_of("([") + 1));
 }
 
 // After the event, -x prints perhaps a cgroup and a variance, then the run time and its share.
 double running_share_in_fields(PerfFields rest) {
   for (std::size_t i = 0; i + 1 < rest.size(); ++i) {
     if (is_all_digits(rest[i]) && !rest[i + 1].ends_with('%')) {
-      return parse_decimal(rest[i + 1]).value_or(100) / 100;
+      return running_share(rest[i + 1]);
     }
   }
   return 1;
@@ -233,10 +239,25 @@ void parse_perf_json(std::string_view text, PerfLine& line) {
   }
   if (line.count) {
     line.count->count = perf_json_value(text, "counter-value");
-    line.count->running = parse_decimal(perf_json_value(text, "pcnt-running")).value_or(100) / 100;
+    line.count->running = running_share(perf_json_value(text, "pcnt-running"));
   }
   line.metric =
       metric_named(perf_json_value(text, "metric-unit"), perf_json_value(text, "metric-value"));
+}
+
+// The lines that follow get copies. A long label is no name of perf's, but a program's own output.
+void shorten_labels(PerfLine& line) {
+  const auto shorten = [](std::string& label) {
+    constexpr std::size_t longest = 100;
+    label.resize(std::min(label.size(), longest));
+  };
+  if (line.place) {
+    shorten(line.place->time);
+    shorten(line.place->unit);
+  }
+  if (line.pmu) {
+    shorten(*line.pmu);
+  }
 }
 
 }  // namespace
@@ -258,6 +279,7 @@ PerfLine parse_perf_line(std::string_view text, std::size_t number) {
     line.metric = metric_in_line(bare);
   }
   take_bracketed_pmu(text, line);
+  shorten_labels(line);
   return line;
 }
 

@@ -9,6 +9,8 @@
 namespace uopscope {
 namespace {
 
+constexpr InputLimit pmus_limit{64, "PMUs in a run"};
+
 // One event, added up over intervals and CPUs.
 struct EventTotal {
   const PerfLine* first = nullptr;
@@ -31,6 +33,7 @@ struct PmuTotals {
     };
     const auto found = std::ranges::find_if(events, is_same);
     EventTotal& event = found != events.end() ? *found : events.emplace_back(EventTotal{&line});
+    counted_events_limit.enforce(events.size(), line.number);
     event.total += count;
     event.running = std::min(event.running, line.count->running);
     if (line.count->meaning.counted == Counted::cycles) {
@@ -50,6 +53,7 @@ std::vector<PmuTotals> add_up_run(const PerfRun& run) {
   std::map<std::string, std::size_t> index;
   const auto totals_of = [&](const PerfLine& line) -> PmuTotals& {
     const auto [entry, is_new] = index.emplace(*line.pmu, pmus.size());
+    pmus_limit.enforce(index.size(), line.number);
     return is_new ? pmus.emplace_back(PmuTotals{.pmu = *line.pmu}) : pmus[entry->second];
   };
   for (const PerfLine& line : run.lines) {
@@ -137,10 +141,8 @@ KernelCounts kernel_of_pmu(const PmuTotals& totals, const std::string& modes, bo
     kernel.name += modes == "u" ? " (user)" : " (kernel)";
   }
   take_events(totals, modes, one_of_modes, kernel);
-  if (!one_of_modes || modes.empty()) {
-    if (!kernel[Counted::retiring_slots]) {
-      take_metrics(totals, kernel);
-    }
+  if ((!one_of_modes || modes.empty()) && !kernel[Counted::retiring_slots]) {
+    take_metrics(totals, kernel);
   }
   return kernel;
 }

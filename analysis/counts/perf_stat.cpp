@@ -12,6 +12,7 @@
 
 #include "analysis/counts/count_reader.h"
 #include "analysis/counts/perf_run.h"
+#include "support/scanning.h"
 #include "support/text.h"
 
 namespace uopscope {
@@ -40,7 +41,7 @@ std::string_view without_quote_marks(std::string_view line) {
 class RunCutter {
  public:
   void add(std::string_view text, std::size_t number) {
-    limit_kernels(runs_.size(), number);
+    kernels_limit.enforce(runs_.size(), number);
     if (contains(text, perf_title_start)) {
       end_run();
       run_.title = title_in_line(text);
@@ -110,11 +111,9 @@ class RunCutter {
 
 std::vector<PerfRun> cut_into_runs(std::string_view text) {
   RunCutter cutter;
-  std::size_t number = 0;
   std::string object;  // One that a tool such as jq has spread over several lines.
-  for (std::string_view line : split_lines(text)) {
-    ++number;
-    line = without_quote_marks(line.substr(0, longest_perf_line));
+  for (std::size_t number = 1; !text.empty(); ++number) {
+    const std::string_view line = without_quote_marks(take_line(text).substr(0, longest_perf_line));
     if (line == "{" || (!object.empty() && line.starts_with('"'))) {
       object += object.size() < longest_perf_line ? line : "";
       continue;
@@ -151,6 +150,7 @@ std::vector<KernelCounts> read_perf_stat(std::string_view text, std::string_view
     }
     intervals = has_intervals(run) ? std::optional(kernels.size()) : std::nullopt;
     kernels.insert(kernels.end(), found.begin(), found.end());
+    kernels_limit.enforce(kernels.size());
   }
   std::map<std::string, int> uses;
   for (KernelCounts& kernel : kernels) {

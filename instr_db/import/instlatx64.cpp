@@ -11,12 +11,14 @@
 #include "instr_db/import/row_reader.h"
 #include "instr_db/table_entries.h"
 #include "support/error.h"
+#include "support/input_limit.h"
+#include "support/scanning.h"
 #include "support/text.h"
 
 namespace uopscope {
 namespace {
 
-using DumpLines = std::vector<std::string_view>;
+constexpr InputLimit dump_row_limit{1000, "bytes in a row"};
 
 // "Inst  24 X86 : MOV r32, [m32]  L: 1.21ns= 4.0c  T: 0.15ns= 0.50c"; one layout lacks "Inst".
 struct DumpRow {
@@ -27,8 +29,8 @@ struct DumpRow {
 
 bool starts_like_a_dump_row(std::string_view line) {
   line = trim(line);
-  if (line.starts_with("Inst ")) {
-    line = trim(line.substr(4));
+  if (take_prefix(line, "Inst ")) {
+    line = trim(line);
   }
   return !line.empty() && is_digit(line[0]);
 }
@@ -55,8 +57,9 @@ std::string_view cycles_in_dump_field(std::string_view field) {
 }
 
 // What follows the first of `labels` in the dump's head.
-std::string_view dump_fact(const DumpLines& lines, std::initializer_list<std::string_view> labels) {
-  for (const std::string_view line : lines) {
+std::string_view dump_fact(std::string_view head, std::initializer_list<std::string_view> labels) {
+  while (!head.empty()) {
+    const std::string_view line = take_line(head);
     for (const std::string_view label : labels) {
       const std::size_t start = line.find(label);
       if (start != std::string_view::npos) {
@@ -67,12 +70,10 @@ std::string_view dump_fact(const DumpLines& lines, std::initializer_list<std::st
   return "";
 }
 
-const Microarchitecture& dumped_microarchitecture(const DumpLines& lines) {
-  const std::string_view vendor = dump_fact(lines, {"CPUID Manufacturer", "CPU#000 Vendor"});
-  std::string_view digits = dump_fact(lines, {"CPUID Revision", "CoreType:"});
-  if (digits.starts_with("0x")) {
-    digits.remove_prefix(2);
-  }
+const Microarchitecture& dumped_microarchitecture(std::string_view head) {
+  const std::string_view vendor = dump_fact(head, {"CPUID Manufacturer", "CPU#000 Vendor"});
+  std::string_view digits = dump_fact(head, {"CPUID Revision", "CoreType:"});
+  take_prefix(digits, "0x");
   const auto signature = parse_integer(digits.substr(0, 8), 16);
   std::array<std::uint32_t, 3> name{};
   std::memcpy(name.data(), vendor.data(), std::min(vendor.size(), sizeof name));
@@ -96,9 +97,9 @@ const Microarchitecture& dumped_microarchitecture(const DumpLines& lines) {
   throw Error(ExitStatus::bad_input, cause + "; say which one it is for with --uarch");
 }
 
-Source dump_source(const DumpLines& lines) {
+Source dump_source(std::string_view head) {
   Source source{SourceKind::published, "instlatx64", "", {{"credit", "InstLatx64's AIDA64 dump"}}};
-  std::string cpu(dump_fact(lines, {"CPUID CPU Name", "CPU#000 Type"}));
+  std::string cpu(dump_fact(head, {"CPUID CPU Name", "CPU#000 Type"}));
   std::erase(cpu, '"');
   if (!trim(cpu).empty()) {
     source.details["cpu"] = trim(cpu);
@@ -106,15 +107,24 @@ Source dump_source(const DumpLines& lines) {
   return source;
 }
 
-void refuse_truncated_dump(const DumpLines& lines) {
-  const auto last = std::ranges::find_if(lines.rbegin(), lines.rend(),
-                                         [](std::string_view line) { return !trim(line).empty(); });
-  const auto row = dump_row_in(*last);
+// All that stands above the first row; nothing if there is no row.
+std::optional<std::string_view> head_of_dump(std::string_view text) {
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::size_t start = text.size() - rest.size();
+    if (dump_row_in(take_line(rest))) {
+      return text.substr(0, start);
+    }
+  }
+  return std::nullopt;
+}
+
+// `last` is the last line that is not blank.
+void refuse_truncated_dump(std::string_view last, std::size_t number) {
+  const auto row = dump_row_in(last);
   const bool is_whole = row ? row->throughput.ends_with('c') || row->throughput.ends_with(']')
-                            : !starts_like_a_dump_row(*last) || trim(*last).ends_with("B/s");
+                            : !starts_like_a_dump_row(last) || trim(last).ends_with("B/s");
   if (!is_whole) {
-    throw Error(ExitStatus::bad_input,
-                fmt::format("it is truncated: line {} breaks off", lines.rend() - last));
+    throw Error(ExitStatus::bad_input, fmt::format("it is truncated: line {} breaks off", number));
   }
 }
 
@@ -147,7 +157,7 @@ class DumpImporter {
     const std::string where = fmt::format("line {}: {}", line, row.text);
     const Form* form = form_of(*name);
     if (form == nullptr) {
-      imported_.unmatched.push_back({where, "no such form"});
+      report_unmatched(imported_, where, "no such form");
       return;
     }
     ++imported_.matched;
@@ -225,19 +235,21 @@ class DumpImporter {
 }  // namespace
 
 std::optional<Imported> import_instlatx64(std::string_view text, const Microarchitecture* uarch) {
-  const DumpLines lines = split_lines(text);
-  const auto first_row = std::ranges::find_if(
-      lines, [](std::string_view line) { return dump_row_in(line).has_value(); });
-  if (first_row == lines.end()) {
+  const auto head = head_of_dump(text);
+  if (!head) {
     return std::nullopt;
   }
-  refuse_truncated_dump(lines);
-  const DumpLines head(lines.begin(), first_row);
-  DumpImporter importer(uarch != nullptr ? *uarch : dumped_microarchitecture(head),
-                        dump_source(head));
-  for (std::size_t i = head.size(); i < lines.size(); ++i) {
-    if (const auto row = dump_row_in(lines[i])) {
-      importer.read(*row, i + 1);
+  DumpImporter importer(uarch != nullptr ? *uarch : dumped_microarchitecture(*head),
+                        dump_source(*head));
+  text = text.substr(0, text.find_last_not_of(" \t\r\n\v\f") + 1);
+  for (std::size_t number = 1; !text.empty(); ++number) {
+    const std::string_view line = take_line(text);
+    if (text.empty()) {
+      refuse_truncated_dump(line, number);
+    }
+    if (const auto row = dump_row_in(line)) {
+      dump_row_limit.enforce(line.size(), number);
+      importer.read(*row, number);
     }
   }
   return std::move(importer).finish();

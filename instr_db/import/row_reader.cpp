@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "instr_db/port_usage.h"
+#include "instr_db/reader_limits.h"
 #include "instr_db/table_entries.h"
 #include "support/text.h"
 
@@ -18,7 +19,23 @@ std::optional<double> published_number(std::string_view text) {
   return parse_number(std::string(text).replace(comma, 1, "."));
 }
 
+constexpr InputLimit unmatched_rows_limit{200'000, "rows that match no form"};
+constexpr InputLimit junk_values_limit{1'000'000, "junk values"};
+
+// Each problem holds a copy.
+std::string row_label(std::string_view row) {
+  return std::string(row.substr(0, name_length_limit.most));
+}
+
 }  // namespace
+
+void report_unmatched(Imported& imported, std::string_view row, std::string reason) {
+  imported.unmatched.push_back({row_label(row), std::move(reason)});
+  unmatched_rows_limit.enforce(imported.unmatched.size());
+}
+
+RowReader::RowReader(Imported& imported, std::string_view row)
+    : imported_(imported), row_(row_label(row)) {}
 
 std::optional<double> RowReader::figure(std::string_view name, std::string_view text) const {
   text = trim(text);
@@ -55,6 +72,7 @@ std::string RowReader::ports(std::string_view name, std::string_view text) const
 
 void RowReader::report_junk(std::string_view name, std::string_view text) const {
   imported_.junk.push_back({row_, fmt::format("{} is {}", name, in_quotes(text))});
+  junk_values_limit.enforce(imported_.junk.size());
 }
 
 Entry& TableBuilder::entry_for(const Form& form) {
@@ -62,11 +80,14 @@ Entry& TableBuilder::entry_for(const Form& form) {
   if (is_new) {
     table_.forms.push_back({form.name});
   }
-  return table_.forms[position->second];
+  Entry& entry = table_.forms[position->second];
+  enforce_entry_limits(entry);
+  return entry;
 }
 
 Table TableBuilder::finish() && {
   for (Entry& entry : table_.forms) {
+    enforce_entry_limits(entry);
     std::erase_if(entry.variants, [](const Variant& item) { return !has_figures(item.figures); });
   }
   std::erase_if(table_.forms, [](const Entry& entry) {

@@ -13,10 +13,13 @@ namespace uopscope {
 
 inline constexpr std::string_view uops_info_credit = "uops.info (Andreas Abel and Jan Reineke)";
 
+// Notes a row that gives no form its figures.
+void report_unmatched(Imported& imported, std::string_view row, std::string reason);
+
 // Reads one row's values. An empty one is unknown; an impossible one is unknown, and is reported.
 class RowReader {
  public:
-  RowReader(Imported& imported, std::string row) : imported_(imported), row_(std::move(row)) {}
+  RowReader(Imported& imported, std::string_view row);
 
   // A latency or a count, which may be 0.
   [[nodiscard]] std::optional<double> figure(std::string_view name, std::string_view text) const;
@@ -38,7 +41,7 @@ class TableBuilder {
   TableBuilder(const Microarchitecture& uarch, Source source)
       : table_{uarch.name, std::move(source)} {}
 
-  // Valid until the next call.
+  // Valid until the next call. Throws if the entry has outgrown its limits, as finish does.
   [[nodiscard]] Entry& entry_for(const Form& form);
 
   // Without the entries and variants that got no figures.

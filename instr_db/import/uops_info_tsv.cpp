@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "instr_db/form_names.h"
@@ -14,32 +15,37 @@
 namespace uopscope {
 namespace {
 
+std::string column_title(std::string_view field) {
+  return join(split_words(field), "_");
+}
+
 // Finds a record's fields by the header's titles. A missing column reads as empty.
 class TsvColumns {
  public:
   explicit TsvColumns(const CsvRecord& header) {
-    for (const std::string& title : header.fields) {
-      titles_.push_back(join(split_words(title), "_"));
+    for (std::size_t index = 0; index < header.fields.size(); ++index) {
+      indexes_.emplace(column_title(header.fields[index]), index);
     }
   }
 
-  [[nodiscard]] bool has(std::string_view title) const { return index_of(title) < titles_.size(); }
   [[nodiscard]] std::string_view field(const CsvRecord& record, std::string_view title) const {
-    return has(title) ? record.field(index_of(title)) : std::string_view();
+    const auto found = indexes_.find(title);
+    return found != indexes_.end() ? record.field(found->second) : std::string_view();
   }
 
  private:
-  [[nodiscard]] std::size_t index_of(std::string_view title) const {
-    return std::ranges::find(titles_, title) - titles_.begin();
-  }
-
-  std::vector<std::string> titles_;
+  std::map<std::string, std::size_t, std::less<>> indexes_;
 };
 
 bool is_uops_info_header(const CsvRecord& record) {
-  const TsvColumns columns(record);
-  return (columns.has("published_name") || columns.has("form")) &&
-         (columns.has("throughput") || columns.has("max_latency") || columns.has("ports"));
+  bool has_name = false;
+  bool has_figure = false;
+  for (const std::string& field : record.fields) {
+    const std::string title = column_title(field);
+    has_name |= title == "published_name" || title == "form";
+    has_figure |= title == "throughput" || title == "max_latency" || title == "ports";
+  }
+  return has_name && has_figure;
 }
 
 // uops.info closes a chain between register files with a second instruction, and can then only
@@ -113,12 +119,12 @@ class TsvImporter {
       match = match_form_name(ours);
     }
     if (match.forms.size() != 1) {
-      imported_.unmatched.push_back({row, "no such form"});
+      report_unmatched(imported_, row, "no such form");
       return;
     }
     Figures& figures = figures_for(builder_.entry_for(*match.forms[0]), match.variant);
     if (has_figures(figures)) {
-      imported_.unmatched.push_back({row, "repeats an earlier row"});
+      report_unmatched(imported_, row, "repeats an earlier row");
       return;
     }
     ++imported_.matched;

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <cstring>
 #include <map>
 #include <pugixml.hpp>
 #include <set>
@@ -10,6 +10,8 @@
 #include "instr_db/import/row_reader.h"
 #include "instr_db/table_entries.h"
 #include "support/error.h"
+#include "support/input_limit.h"
+#include "support/scanning.h"
 #include "support/text.h"
 
 namespace uopscope {
@@ -18,20 +20,41 @@ namespace {
 // The names of a latency's ends, by the `idx` of the instruction's <operand>.
 using XmlEnds = std::map<std::string, std::string, std::less<>>;
 
-bool remove_name_suffix(std::string_view& name, std::string_view suffix) {
-  if (!name.ends_with(suffix)) {
-    return false;
+constexpr InputLimit xml_tags_limit{16'000'000, "XML tags"};
+constexpr InputLimit xml_depth_limit{32, "levels of nesting in an instruction"};
+constexpr InputLimit xml_attributes_limit{100, "attributes of one element"};
+constexpr InputLimit xml_value_limit{4096, "bytes in one value"};
+constexpr InputLimit xml_architectures_limit{1000, "architectures"};
+constexpr InputLimit xml_tables_limit{1000, "tables"};
+
+// A tag of three bytes takes twenty times that once it is parsed.
+void enforce_tag_limit(std::string_view text) {
+  std::size_t tags = 0;
+  for (auto at = text.find('<'); at != std::string_view::npos; at = text.find('<', at + 1)) {
+    xml_tags_limit.enforce(++tags);
   }
-  name.remove_suffix(suffix.size());
-  return true;
+}
+
+// pugixml frees a node recursively, and finds an attribute by going through them all.
+void enforce_element_limits(pugi::xml_node node, std::size_t depth = 0) {
+  xml_depth_limit.enforce(depth);
+  xml_value_limit.enforce(std::strlen(node.value()));
+  std::size_t attributes = 0;
+  for (auto item = node.first_attribute(); !item.empty(); item = item.next_attribute()) {
+    xml_attributes_limit.enforce(++attributes);
+    xml_value_limit.enforce(std::strlen(item.value()));
+  }
+  for (auto child = node.first_child(); !child.empty(); child = child.next_sibling()) {
+    enforce_element_limits(child, depth + 1);
+  }
 }
 
 // The variant that an attribute's suffix stands for; the suffix is taken off.
 std::string_view variant_in_attribute(std::string_view& name) {
-  if (remove_name_suffix(name, "_same_reg")) {
+  if (take_suffix(name, "_same_reg")) {
     return "same register";
   }
-  return remove_name_suffix(name, "_indexed") ? "indexed address" : "";
+  return take_suffix(name, "_indexed") ? "indexed address" : "";
 }
 
 std::string hidden_operand_name(pugi::xml_node operand) {
@@ -140,13 +163,13 @@ class XmlResultReader {
   void read_latency(pugi::xml_node node, pugi::xml_attribute attribute, Latency latency) {
     std::string_view key = attribute.name();
     std::string variant(variant_in_attribute(key));
-    if (remove_name_suffix(key, "_addr")) {
+    if (take_suffix(key, "_addr")) {
       latency.from += ".base";
     }
-    if (remove_name_suffix(key, "_addr_index")) {
+    if (take_suffix(key, "_addr_index")) {
       latency.from += ".index";
     }
-    remove_name_suffix(key, "_mem");
+    take_suffix(key, "_mem");
     if (key != "cycles" && key != "min_cycles" && key != "max_cycles") {
       return;
     }
@@ -179,8 +202,8 @@ class XmlImporter {
     }
     const NameMatch match = match_form_name(name, Dialect::uops_info);
     if (match.forms.size() != 1 || !seen_.emplace(match.forms[0], match.variant).second) {
-      imported_.unmatched.push_back(
-          {name, match.forms.size() == 1 ? "repeats an earlier row" : "no such form"});
+      report_unmatched(imported_, name,
+                       match.forms.size() == 1 ? "repeats an earlier row" : "no such form");
       return;
     }
     ++imported_.matched;
@@ -227,6 +250,7 @@ class XmlImporter {
     auto known = uarchs_.find(name);
     if (known == uarchs_.end()) {
       known = uarchs_.emplace(name, find_microarchitecture(name)).first;
+      xml_architectures_limit.enforce(uarchs_.size());
       if (known->second == nullptr) {
         imported_.warnings.push_back("unknown microarchitecture " + in_quotes(name) + " left out");
       }
@@ -268,6 +292,7 @@ class XmlImporter {
     auto builder = builders_.find(key);
     if (builder == builders_.end()) {
       builder = builders_.try_emplace(key, uarch, source_called(name, version)).first;
+      xml_tables_limit.enforce(builders_.size());
     }
     return &builder->second;
   }
@@ -286,6 +311,7 @@ std::optional<Imported> import_uops_info_xml(std::string& text, const Microarchi
   if (!trim(text).starts_with('<')) {
     return std::nullopt;
   }
+  enforce_tag_limit(text);
   pugi::xml_document document;
   const pugi::xml_parse_result parsed = document.load_buffer_inplace(
       text.data(), text.size(), pugi::parse_default | pugi::parse_embed_pcdata,
@@ -301,10 +327,13 @@ std::optional<Imported> import_uops_info_xml(std::string& text, const Microarchi
                 fmt::format("its XML is truncated or damaged at byte {} of {} ({})", parsed.offset,
                             text.size(), parsed.description()));
   }
-  XmlImporter importer(root.attribute("date").value(), uarch);
+  const std::string date = root.attribute("date").value();
+  xml_value_limit.enforce(date.size());
+  XmlImporter importer(date, uarch);
   for (pugi::xml_node extension : root.children("extension")) {
     // The tables grow into the memory that the document gives up.
     while (const pugi::xml_node child = extension.first_child()) {
+      enforce_element_limits(child);
       if (std::string_view(child.name()) == "instruction") {
         importer.read_instruction(child);
       }

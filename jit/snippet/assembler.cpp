@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstring>
 #include <map>
 #include <set>
@@ -13,6 +14,7 @@
 #include "jit/snippet/source_text.h"
 #include "support/error.h"
 #include "support/file_descriptor.h"
+#include "support/input_limit.h"
 #include "support/subprocess.h"
 #include "support/text.h"
 
@@ -26,7 +28,7 @@ using namespace std::chrono_literals;
 constexpr std::string_view marks_section = ".uopscope_marks";
 constexpr std::string_view mark_format =
     "987654: .pushsection {},\"a\"; .long {}, 987654b; .popsection; ";
-constexpr std::size_t max_object_bytes = std::size_t{128} << 20U;
+constexpr InputLimit object_limit{std::size_t{128} << 20U, "bytes of code and data"};
 constexpr std::size_t most_errors_shown = 5;
 
 // The text and the initialisation as one input, a statement a line.
@@ -107,14 +109,12 @@ AssemblerOutput run_assembler(const AssemblerInput& input) {
                                "-o", fmt::format("/proc/{}/fd/{}", getpid(), file.get())},
                    .input = text,
                    .time_limit = 5s,
-                   .output_limit = 4 * max_source_bytes});
+                   .output_limit = object_limit.most});
+  if (result.exit_status == 128 + SIGXFSZ) object_limit.refuse();
   AssemblerOutput output{.messages = result.err};
   read_messages(output, input.statements.size());
   if (result.exit_status != 0) return output;
   const off_t size = lseek(file.get(), 0, SEEK_END);
-  if (size > off_t{max_object_bytes}) {
-    throw Error(ExitStatus::bad_input, "the code and its data are too large");
-  }
   output.object.emplace(size, '\0');
   if (pread(file.get(), output.object->data(), output.object->size(), 0) != size) {
     throw_system_error("cannot read the assembler's output");
@@ -177,20 +177,35 @@ void refuse_bare_symbols(const Program& program) {
   }
 }
 
+// A statement's index and its address.
+using StatementMark = std::array<std::uint32_t, 2>;
+
+// Removes their section from the program.
+std::vector<StatementMark> take_marks(Program& program, const AssemblerInput& input) {
+  auto& sections = program.object.sections;
+  const auto section = std::ranges::find(sections, marks_section, &LinkedSection::name);
+  std::vector<StatementMark> marks;
+  if (section != sections.end() && section->bytes.size() >= sizeof(StatementMark)) {
+    marks.resize(section->bytes.size() / sizeof(StatementMark));
+    std::memcpy(marks.data(), section->bytes.data(), std::span(marks).size_bytes());
+    sections.erase(section);
+  }
+  if (marks.empty() || std::ranges::max(marks)[0] != input.statements.size() - 1) {
+    throw Error(ExitStatus::bad_input,
+                fmt::format("the code ends the assembly early, or writes to the section {}",
+                            marks_section));
+  }
+  return marks;
+}
+
 void attach_source(Program& program, const AssemblerInput& input, const SourceText& source) {
   std::map<std::size_t, std::uint32_t> addresses;
   std::map<std::uint32_t, std::size_t> written_at;
-  const auto marks =
-      std::ranges::find(program.object.sections, marks_section, &LinkedSection::name);
-  for (std::size_t at = 0; at < marks->bytes.size(); at += 2 * sizeof(std::uint32_t)) {
-    std::array<std::uint32_t, 2> mark{};
-    std::memcpy(mark.data(), &marks->bytes[at], sizeof mark);
-    const auto [index, address] = mark;
+  for (const auto& [index, address] : take_marks(program, input)) {
     addresses[index] = address;
     // The last statement at an address is the one that made its bytes.
     if (!input.statements.at(index).text.empty()) written_at[address] = index;
   }
-  program.object.sections.erase(marks);
   for (Statement& statement : program.statements) {
     auto found = written_at.upper_bound(statement.address);
     if (found == written_at.begin()) continue;

@@ -9,6 +9,7 @@
 
 #include "jit/snippet/snippet_layout.h"
 #include "support/error.h"
+#include "support/input_limit.h"
 #include "support/text.h"
 
 namespace uopscope {
@@ -19,12 +20,18 @@ constexpr std::int64_t storage_reach = 0x2'0000;
 // Moves each symbol's storage to another place in the page, against 4K aliasing.
 constexpr std::int64_t storage_stagger = 320;
 
+[[noreturn]] void refuse_damaged_object() {
+  throw Error(ExitStatus::failed, "the assembler's output is cut short or damaged");
+}
+
 class ObjectLinker {
  public:
   explicit ObjectLinker(std::string_view elf) : elf_(elf), header_(read<Elf64_Ehdr>(0)) {
     if (!elf.starts_with(ELFMAG) || header_.e_machine != EM_X86_64) {
       throw Error(ExitStatus::unsupported, "the assembler did not make an x86-64 ELF object");
     }
+    // With more, ELF keeps the count and the symbols' sections elsewhere.
+    if (header_.e_shnum == 0) InputLimit{SHN_LORESERVE - 1, "sections"}.refuse();
     for (std::size_t i = 0; i < header_.e_shnum; ++i) {
       headers_.push_back(read<Elf64_Shdr>(header_.e_shoff + i * sizeof(Elf64_Shdr)));
     }
@@ -46,9 +53,7 @@ class ObjectLinker {
 
  private:
   [[nodiscard]] std::string_view slice(std::size_t offset, std::size_t bytes) const {
-    if (offset > elf_.size() || bytes > elf_.size() - offset) {
-      throw Error(ExitStatus::failed, "the assembler's output is cut short");
-    }
+    if (offset > elf_.size() || bytes > elf_.size() - offset) refuse_damaged_object();
     return elf_.substr(offset, bytes);
   }
 
@@ -70,7 +75,9 @@ class ObjectLinker {
   }
 
   [[nodiscard]] std::string name_at(std::size_t table, std::size_t offset) const {
-    const std::string_view rest = elf_.substr(headers_.at(table).sh_offset + offset);
+    if (table >= headers_.size() || offset > headers_[table].sh_size) refuse_damaged_object();
+    const std::string_view rest =
+        slice(headers_[table].sh_offset, headers_[table].sh_size).substr(offset);
     return std::string(rest.substr(0, rest.find('\0')));
   }
 
@@ -131,7 +138,8 @@ class ObjectLinker {
   }
 
   void relocate(std::size_t section, const Elf64_Rela& relocation) {
-    LinkedSymbol& symbol = object_.symbols.at(ELF64_R_SYM(relocation.r_info));
+    if (ELF64_R_SYM(relocation.r_info) >= object_.symbols.size()) refuse_damaged_object();
+    LinkedSymbol& symbol = object_.symbols[ELF64_R_SYM(relocation.r_info)];
     const auto type = ELF64_R_TYPE(relocation.r_info);
     const std::uint64_t place = object_.sections[section].address + relocation.r_offset;
     std::uint64_t value = address_of(symbol, type == R_X86_64_PLT32);
@@ -160,9 +168,12 @@ class ObjectLinker {
                         in_quotes(symbol.name)));
     }
     value += relocation.r_addend;
+    Bytes& target = object_.sections[section].bytes;
+    if (relocation.r_offset > target.size() || bytes > target.size() - relocation.r_offset) {
+      throw Error(ExitStatus::bad_input, "a relocation lies outside its section");
+    }
     for (std::size_t i = 0; i < bytes; ++i) {
-      object_.sections[section].bytes.at(relocation.r_offset + i) =
-          static_cast<std::uint8_t>(value >> (8 * i));
+      target[relocation.r_offset + i] = static_cast<std::uint8_t>(value >> (8 * i));
     }
   }
 

@@ -8,6 +8,8 @@
 #include <utility>
 
 #include "support/error.h"
+#include "support/input_limit.h"
+#include "support/scanning.h"
 #include "support/text.h"
 
 namespace uopscope {
@@ -42,8 +44,10 @@ constexpr auto section_directives =
 constexpr auto ignored_sections =
     std::to_array<std::string_view>({"debug", ".note", ".eh_frame", ".gcc_except_table"});
 
-// Web pages indent with it.
-constexpr std::string_view no_break_space = "\xc2\xa0";
+constexpr InputLimit statements_limit{1'000'000, "statements"};
+constexpr InputLimit regions_limit{10'000, "LLVM-MCA regions"};
+
+constexpr std::string_view comment_marks = "#/;";
 
 bool is_symbol_character(char c) {
   return is_letter(c) || is_digit(c) || c == '_' || c == '.' || c == '$';
@@ -107,9 +111,11 @@ class SourceReader {
  public:
   void read_line(std::string_view line) {
     ++line_;
-    if (trim(line).starts_with("```")) return;  // A Markdown fence.
+    line = trim(line);
+    if (line.starts_with("```")) return;  // A Markdown fence.
     std::string statement;
     bool follows_semicolon = false;
+    std::size_t past_marks = 0;  // Each run of comment marks is searched for a marker once.
     for (std::size_t at = 0; at < line.size();) {
       const std::string_view rest = line.substr(at);
       if (in_block_comment_ || rest.starts_with("/*")) {
@@ -125,7 +131,8 @@ class SourceReader {
         at += no_break_space.size();
       } else if (rest.starts_with(';')) {
         add(std::exchange(statement, {}), std::exchange(follows_semicolon, true));
-        if (read_marker(rest)) return;
+        if (at >= past_marks && read_marker(rest)) return;
+        past_marks = line.find_first_not_of(comment_marks, std::max(at, past_marks));
         ++at;
       } else {
         const std::size_t end = rest.starts_with('"') ? end_of_string(line, at) : at + 1;
@@ -147,10 +154,11 @@ class SourceReader {
  private:
   bool read_marker(std::string_view comment) {
     const std::string_view text =
-        trim(comment.substr(std::min(comment.find_first_not_of("#/;"), comment.size())));
+        trim(comment.substr(std::min(comment.find_first_not_of(comment_marks), comment.size())));
     constexpr std::string_view begin = "LLVM-MCA-BEGIN";
     constexpr std::string_view end = "LLVM-MCA-END";
     if (text.starts_with(begin)) {
+      regions_limit.enforce(source_.regions.size() + 1, line_);
       open_regions_.push_back(source_.regions.size());
       source_.regions.push_back(
           {std::string(trim(text.substr(begin.size()))), source_.statements.size()});
@@ -204,6 +212,7 @@ class SourceReader {
         contains(text, "\"") ? std::string(text) : in_gnu_spelling(join(split_words(text), " "));
     if (!in_ignored_section_ && !(statement.labels.empty() && text.empty())) {
       source_.statements.push_back(std::move(statement));
+      statements_limit.enforce(source_.statements.size(), line_);
     }
   }
 
@@ -218,7 +227,7 @@ class SourceReader {
 
 SourceText read_source(std::string_view text) {
   SourceReader reader;
-  for (const std::string_view line : split_lines(text)) reader.read_line(line);
+  while (!text.empty()) reader.read_line(take_line(text));
   return std::move(reader).finish();
 }
 

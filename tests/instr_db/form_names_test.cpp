@@ -166,7 +166,7 @@ TEST(FormSelection, OffersTheNearestNames) {
   EXPECT_THAT(selection_refusal({{"addq %rax, %rbx"}}), HasSubstr("Intel syntax"));
   EXPECT_THAT(selection_refusal({{}, {"avx3"}}), HasSubstr("'AVX2'"));
   EXPECT_THAT(selection_refusal({{"add"}, {"avx2"}}), HasSubstr("all at once"));
-  EXPECT_THAT(selection_refusal({{std::string(100'000, 'a')}}), HasSubstr("no form matches"));
+  EXPECT_THAT(selection_refusal({{std::string(100'000, 'a')}}), HasSubstr("which is the limit"));
 }
 
 }  // namespace

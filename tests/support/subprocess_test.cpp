@@ -31,6 +31,11 @@ TEST(Subprocess, StopsAProgramAtItsLimits) {
               fails_with(ExitStatus::failed, "did not finish"));
   EXPECT_THAT([] { return run_program({.command = {"yes"}, .output_limit = 1000}); },
               fails_with(ExitStatus::failed, "printed more"));
+  const ScratchFolder folder;
+  const ProgramRun writer{.command = {"sh", "-c", "exec yes >\"$0\"", folder / "out"},
+                          .output_limit = 1000};
+  EXPECT_NE(run_program(writer).exit_status, 0);
+  EXPECT_EQ(std::filesystem::file_size(folder / "out"), 1000);
 }
 
 TEST(Subprocess, LeavesNoChildOfTheProgramBehind) {

@@ -48,5 +48,10 @@ TEST(Text, AShellReadsAWordBackUnchanged) {
   }
 }
 
+TEST(Text, CutsALongQuotationBetweenCharacters) {
+  const std::string start(119, 'a');
+  EXPECT_EQ(in_quotes(start + "\u00e9"), "'" + start + "...'");
+}
+
 }  // namespace
 }  // namespace uopscope

@@ -114,5 +114,13 @@ TEST(Regions, RefuseWhatMayNotRun) {
   }
 }
 
+TEST(Assembler, RefusesDirectivesThatSpoilItsObject) {
+  const auto refuses = [](const char* text, const std::string& why) {
+    EXPECT_THAT([&] { return assemble_program(text); }, fails_with(ExitStatus::bad_input, why));
+  };
+  refuses("nop; .section .uopscope_marks; .long -1, 0", "writes to the section");
+  refuses("nop; .data; .fill 1000000000, 8, 1", "134217728 bytes");
+}
+
 }  // namespace
 }  // namespace uopscope
