@@ -7,8 +7,6 @@
 namespace uopscope {
 namespace {
 
-// A sibling thread takes up to half the dispatch slots; the probe's own noise is about 4%.
-constexpr double contention_margin = 1.12;
 // The two chains around a sample differ by up to 2% through the counter's steps alone.
 constexpr double clock_margin = 0.035;
 // One step of the time stamp counter, as a share of a short run.
@@ -47,7 +45,7 @@ Middle lowest_confirmed(std::vector<double> readings) {
 // With too few readings: the best that can be said, and why it is no better.
 Estimate estimate_without_readings(std::span<const Visit> visits, double quiet_nop_cycles,
                                    const std::vector<double>& readings) {
-  std::vector<double> values = readings;
+  std::vector<Sample> samples;
   int contended = 0;
   int clock_moved = 0;
   for (const Visit& visit : visits) {
@@ -55,8 +53,17 @@ Estimate estimate_without_readings(std::span<const Visit> visits, double quiet_n
       const SampleFault fault = fault_of(sample, quiet_nop_cycles);
       contended += static_cast<int>(fault == SampleFault::contended);
       clock_moved += static_cast<int>(fault == SampleFault::clock_moved);
-      if (readings.empty()) values.push_back(sample.cycles());
+      samples.push_back(sample);
     }
+  }
+  std::vector<double> values = readings;
+  if (readings.empty()) {
+    // The quietest third comes nearest.
+    std::ranges::sort(samples, {}, [](const Sample& sample) {
+      return sample.before.cycles_per_nop() + sample.after.cycles_per_nop();
+    });
+    samples.resize((samples.size() + 2) / 3);
+    for (const Sample& sample : samples) values.push_back(sample.cycles());
   }
   const Middle middle = middle_of(std::move(values));
   return {.cycles = std::max(middle.mean, 0.0),

@@ -13,6 +13,9 @@
 // figure is the middle of several readings.
 namespace uopscope {
 
+// A sibling thread takes up to half the dispatch slots; the probe's own noise is about 4%.
+inline constexpr double contention_margin = 1.12;
+
 enum class SampleFault : std::uint8_t { none, contended, clock_moved };
 
 // `quiet_nop_cycles` is what the contention probe reads when the core is not shared.

@@ -141,6 +141,7 @@ std::size_t HostMachine::post(std::span<const Job> jobs) {
         .trips = job.trips,
         .stretch = job.stretch,
         .warm_up_ns = job.warm_up.count(),
+        .shared_nop_cycles = job.shared_nop_cycles,
         .instances = kernel.instances,
         .lift_throttle = job.lift_throttle,
         .count_events = job.count_events,

@@ -53,13 +53,21 @@ void LatencyExperiment::add_chains(Role role, ChainOptions options, std::vector<
     helpers_->request(chain.cost, *target_, trials);
     chains_.push_back({role,
                        {.kernel = emit_loop(std::move(chain.plan), instances),
-                        .effort = role == Role::padded ? Effort::precise : Effort::confirmed},
+                        .effort = role == Role::padded ? Effort::precise : Effort::confirmed,
+                        .is_usually_simple =
+                            role == Role::first && options.spacing == 0 && setting_.throughput < 4},
                        std::move(chain.cost),
                        options,
                        length});
     trials.push_back(&chains_.back().trial);
     // A bound is not worth a second kernel to save a bypass delay.
     if (!chain.has_vector_helpers || chains_.back().cost.is_bound) return;
+    // Nor is a pair that should turn out independent, or a form that has no such delay.
+    const auto& operands = setting_.form->operands;
+    if (!is_true_input(*setting_.form, setting_.pair.from) ||
+        std::ranges::count(operands, Element::integer, &Operand::element) == std::ssize(operands)) {
+      return;
+    }
   }
 }
 
@@ -219,7 +227,8 @@ void LatencyExperiment::conclude(const Chain& first) {
     arithmetic_ += latency.eliminated ? ": the chain holds, but the form adds nothing to it"
                                       : ": too fast for any chain to run through this pair";
     // So far below the padding's time, how much the readings vary does not matter.
-    if (cycles < -2 * zero_latency_margin && chosen.trial.estimate.readings > 0)
+    if (cycles < -2 * zero_latency_margin && chosen.trial.estimate.readings > 0 &&
+        helpers_->unstable(chosen.cost).empty())
       latency.unstable.clear();
   } else if (control_shows_no_chain() || (padded == nullptr && !is_conclusive(chosen))) {
     latency.upper_bound = true;

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <optional>
 #include <span>
@@ -25,6 +26,8 @@ struct Job {
   int samples = 0;
   // How long the kernel runs before the first sample.
   Duration warm_up{};
+  // What the contention probe reads, at the least, while another thread is on the core.
+  double shared_nop_cycles = std::numeric_limits<double>::infinity();
   // It loads and stores so fast that the core may be holding it back; see ReferenceRuns.
   bool lift_throttle = false;
   // Count the machine's events as well.

@@ -10,9 +10,9 @@
 namespace uopscope {
 namespace {
 
-// Enough that a figure's two visits are tens of milliseconds apart, and few enough that the
-// kernels stay in the cache and Ctrl-C is answered at once.
-constexpr std::size_t forms_in_batch = 48;
+// Enough that a figure's two visits are tens of milliseconds apart, and that little time goes to
+// waiting for a batch's last few; few enough that Ctrl-C is answered within a second.
+constexpr std::size_t forms_in_batch = 160;
 
 std::string reason_not_to_measure(const Form& form, const FeatureSet& target) {
   if (const auto missing = target.missing_for(form.isa_set)) return "this CPU lacks " + *missing;
@@ -93,14 +93,22 @@ class Sweep {
 
 Measurements measure_forms(Sampler& sampler, std::span<const Form* const> forms,
                            const MeasureOptions& options) {
-  Sweep sweep(sampler, options);
+  std::optional<Sweep> sweep(std::in_place, sampler, options);
   std::size_t done = 0;
+  double first_quiet_level = 0;
   while (done < forms.size() && (!options.keep_going || options.keep_going(done))) {
     const std::size_t count = std::min(forms_in_batch, forms.size() - done);
-    sweep.measure_batch(forms.subspan(done, count));
+    sweep->measure_batch(forms.subspan(done, count));
+    if (done == 0) first_quiet_level = sampler.quiet_nop_cycles();
     done += count;
+    // What passed for quiet so far was a core lightly shared. The level cannot fall so far often.
+    constexpr double clearly_quieter = 0.92;
+    if (sampler.quiet_nop_cycles() < clearly_quieter * first_quiet_level) {
+      sweep.emplace(sampler, options);
+      done = 0;
+    }
   }
-  return std::move(sweep).finish(forms.subspan(done));
+  return std::move(*sweep).finish(forms.subspan(done));
 }
 
 }  // namespace uopscope

@@ -87,7 +87,7 @@ double ReferenceRuns::heater_cycles() const {
   return ticks / std::min(before, clocks_[0].ticks_each());
 }
 
-void ReferenceRuns::lift_throttle() {
+void ReferenceRuns::lift_throttle(double shared_nop_cycles) {
   using namespace std::chrono_literals;
   using Clock = std::chrono::steady_clock;
   constexpr double full_speed_margin = 1.05;
@@ -101,6 +101,8 @@ void ReferenceRuns::lift_throttle() {
     best_heater_cycles_ = std::min(best_heater_cycles_, std::max(cycles, previous));
     previous = cycles;
     heater_gave_up_ = !is_first && cycles > best_heater_cycles_ * full_speed_margin;
+    // The samples will be dropped anyway.
+    if (heater_gave_up_ && checkpoint().cycles_per_nop() > shared_nop_cycles) return;
   } while ((is_first || heater_gave_up_) && Clock::now() < deadline);
 }
 

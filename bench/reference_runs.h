@@ -28,8 +28,9 @@ class ReferenceRuns {
 
   // Zen cores cap their rate of loads and stores at a little above the last millisecond's, so a
   // stream that follows lighter code runs steadily, and up to twice too slowly. This runs the
-  // heaviest stream until that is at full speed, which shows that the cap is off.
-  void lift_throttle();
+  // heaviest stream until that is at full speed, which shows that the cap is off, or until the
+  // probe reads more than `shared_nop_cycles`.
+  void lift_throttle(double shared_nop_cycles);
 
  private:
   struct Reference {

@@ -1,6 +1,7 @@
 #include "bench/sampler.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 namespace uopscope {
@@ -19,8 +20,9 @@ constexpr std::uint64_t restless_stretch = 4;
 constexpr double long_trip_cycles = 20'000;
 // Even with no patience left, a figure gets this many tries.
 constexpr std::size_t visits_without_patience = 5;
+constexpr std::size_t most_visits_kept = 12;
 constexpr Duration first_patience = 3s;
-constexpr int patience_earned_per_work = 3;
+constexpr int patience_earned_per_work = 9;
 // A confirmation sooner than this would share the first visit's disturbances.
 constexpr Duration least_time_between_visits = 1500us;
 
@@ -45,6 +47,16 @@ KernelTraits traits_of(const Kernel& kernel) {
 Runs runs_for(const Trial& trial) {
   const bool is_repeatable = trial.is_repeatable && trial.kernel.plan.working_set.bytes == 0;
   return is_repeatable && trial.traits.uses_vector_unit ? Runs::fastest : Runs::typical;
+}
+
+// Two visits can both miss the fastest rhythm. A time that is neither whole nor one over a whole
+// number is a sign of that. It only earns more visits; the figure is what they read.
+bool may_be_a_slow_rhythm(const Trial& trial) {
+  if (!trial.is_usually_simple || trial.estimate.doubt != Doubt::none ||
+      runs_for(trial) != Runs::fastest)
+    return false;
+  const double figure = std::max(trial.cycles(), 1 / trial.cycles());
+  return std::abs(figure - std::round(figure)) > 0.05 + 0.015 * figure;
 }
 
 // Intel's wider vector units wake up in steps, and run steadily but slowly in between.
@@ -90,8 +102,8 @@ Job job_for(const Trial& trial, const Trial* previous) {
 }  // namespace
 
 double quiet_ceiling_of(const Microarchitecture& uarch) {
-  // A shared core takes twice its quiet time, and some cores run NOPs a little below their width.
-  constexpr double slack = 1.3;
+  // A core that is shared with a busy thread takes twice its quiet time.
+  const double slack = uarch.core.nops_reach_width ? 1.01 : 1.3;
   return uarch.is_known() ? slack / uarch.core.nops_in_cycle() : std::numeric_limits<double>::max();
 }
 
@@ -115,8 +127,10 @@ bool Sampler::is_finished(const Trial& trial) const {
 double Sampler::visit(std::span<Trial* const> trials, Duration pause) {
   std::vector<Job> jobs;
   const Trial* previous = nullptr;
+  const double shared = quiet_level_.nop_cycles() * contention_margin;
   for (const Trial* trial : trials) {
     jobs.push_back(job_for(*trial, previous));
+    jobs.back().shared_nop_cycles = shared;
     previous = trial;
   }
   // The pause is spent running, since a core that sleeps wakes up slow.
@@ -140,13 +154,17 @@ double Sampler::visit(std::span<Trial* const> trials, Duration pause) {
     // Trips chosen while the core was shared would be too few.
     if (gave_reading) trial.trips = result.trips;
     trial.fault = std::move(result.fault);
+    // A long wait for a quiet core would leave hundreds that all say the same.
+    if (!gave_reading && trial.visits.size() >= most_visits_kept) continue;
     trial.visits.push_back(std::move(result.samples));
     const bool is_last_chance = trial.is_restless && trial.estimate.readings + 1 >= max_readings &&
                                 trial.tolerance.relative > 0;
     trial.estimate =
         estimate_from(trial.visits, quiet, is_last_chance ? loosest_tolerance : trial.tolerance,
                       trial.is_restless ? restless_readings : 2, runs_for(trial));
-    if (!trial.is_restless && trial.estimate.doubt == Doubt::readings_disagree) {
+    if (!trial.is_restless &&
+        (trial.estimate.doubt == Doubt::readings_disagree || may_be_a_slow_rhythm(trial))) {
+      trial.estimate.doubt = Doubt::readings_disagree;
       trial.is_restless = true;
       trial.visits.clear();
     }
@@ -158,9 +176,11 @@ void Sampler::measure(std::span<Trial* const> trials, Duration deadline) {
   std::vector<Trial*> open(trials.begin(), trials.end());
   for (Trial* trial : open) {
     // The predictors that order loads and stores settle slowly, and not always in the same way.
+    // Vector code has no renaming of memory to learn.
     const KernelTraits& traits = trial->traits = traits_of(trial->kernel);
     trial->is_restless =
-        trial->is_restless || (traits.loads && traits.stores && trial->effort == Effort::confirmed);
+        trial->is_restless || (traits.loads && traits.stores && !traits.uses_vector_unit &&
+                               trial->effort == Effort::confirmed);
   }
   // Side by side, kernels of one width share a warm-up, and heavy ones keep the throttle off for
   // each other. The widest come last, because on Intel they change the core for a while.

@@ -34,6 +34,8 @@ struct Trial {
   bool runs_flat_out = false;
   // Every run does the same work, with no branch left to chance.
   bool is_repeatable = true;
+  // Most such kernels take a whole number of cycles, or one over a whole number.
+  bool is_usually_simple = false;
   bool count_events = false;
 
   KernelTraits traits;

@@ -33,14 +33,18 @@ ThroughputExperiment::ThroughputExperiment(const Form& form, const StreamOptions
 
 void ThroughputExperiment::add_stream(const StreamOptions& options, std::vector<Trial*>& trials) {
   Kernel kernel = emit_loop(plan_stream(*form_, *target_, options), instances_);
-  streams_.push_back(
-      {options, {.kernel = std::move(kernel), .runs_flat_out = is_fast_, .count_events = true}});
+  streams_.push_back({options,
+                      {.kernel = std::move(kernel),
+                       .runs_flat_out = is_fast_,
+                       .is_usually_simple = is_fast_,
+                       .count_events = true}});
   trials.push_back(&streams_.back().loop);
 }
 
 void ThroughputExperiment::add_unrolled(Stream& stream, std::vector<Trial*>& trials) {
   stream.unrolled = {.kernel = emit_unrolled(stream.loop.kernel.plan, instances_),
-                     .runs_flat_out = is_fast_};
+                     .runs_flat_out = is_fast_,
+                     .is_usually_simple = is_fast_};
   trials.push_back(&*stream.unrolled);
 }
 
@@ -89,7 +93,18 @@ void ThroughputExperiment::advance(std::vector<Trial*>& trials, double own_laten
     const bool is_wanted =
         &stream == &fastest || (form_->prefix == Prefix::lock && !stream.loop.fault &&
                                 stream.loop.cycles() < 1.1 * fastest.loop.cycles());
-    if (is_wanted && !stream.unrolled) add_unrolled(stream, trials);
+    if (is_wanted && !stream.unrolled) {
+      add_unrolled(stream, trials);
+    } else if (is_wanted && !stream.unrolled->fault &&
+               stream.loop.is_restless != stream.unrolled->is_restless) {
+      // The other has several rhythms, so this one may have kept to a slow one by chance.
+      Trial& calm = stream.loop.is_restless ? *stream.unrolled : stream.loop;
+      const Trial& restless = stream.loop.is_restless ? stream.loop : *stream.unrolled;
+      if (calm.cycles() < 1.03 * restless.cycles()) continue;
+      calm.is_restless = true;
+      calm.visits.clear();
+      trials.push_back(&calm);
+    }
   }
 }
 

@@ -165,7 +165,7 @@ class Worker {
     const bool is_loop = order.short_entry == 0;
     const RunPair runs{short_function, function_at(order.entry), is_loop ? lead_in : spanned,
                        is_loop ? lead_in + spanned : spanned};
-    if (order.lift_throttle) references_.lift_throttle();
+    if (order.lift_throttle) references_.lift_throttle(order.shared_nop_cycles);
     do {
       runs.run_short();
       runs.run_long();

@@ -30,6 +30,7 @@ struct WorkerMailbox {
     std::uint64_t trips = 0;  // The worker replaces a 0.
     std::uint64_t stretch = 1;
     std::int64_t warm_up_ns = 0;
+    double shared_nop_cycles = 0;
     int instances = 1;
     bool lift_throttle = false;
     bool count_events = false;

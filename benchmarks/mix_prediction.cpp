@@ -84,11 +84,14 @@ std::deque<Mix> draw_mixes(const Table& table, unsigned seed, const FeatureSet& 
 }
 
 // As `run --uarch` predicts code without a chain.
-double predicted_from_table(const Mix& mix, const FormCosts& costs, const Microarchitecture& uarch) {
+double predicted_from_table(const Mix& mix, const FormCosts& costs,
+                            const Microarchitecture& uarch) {
   const Plan& plan = mix.trial.kernel.plan;
   Path path{.instructions = plan.body, .iterations = 1};
   for (std::size_t row = 0; row < plan.body.size(); ++row) path.steps.push_back({row});
-  return std::ranges::max(resource_limits_of(path, costs, uarch).limits, {}, &Limit::cycles).cycles / plan.instances;
+  return std::ranges::max(resource_limits_of(path, costs, uarch).limits, {}, &Limit::cycles)
+             .cycles /
+         plan.instances;
 }
 
 std::vector<double> predicted_by_mca(const std::deque<Mix>& mixes, std::string_view cpu) {

@@ -12,12 +12,35 @@ import subprocess
 import threading
 import time
 from pathlib import Path
-
-from table_figures import differ, figures_of
+from typing import NamedTuple
 
 TARGET = 1 / 2000
 CPUS = sorted(os.sched_getaffinity(0))
 MEASURED_CPU, OTHER_CPU = CPUS[-1], CPUS[0]
+
+
+class Figure(NamedTuple):
+    cycles: float
+    unstable: bool
+
+
+def figures_of(table):
+    """Every latency and throughput, by form, variant and name."""
+    figures = {}
+    for entry in table["forms"]:
+        for case in [entry, *entry.get("variants", [])]:
+            owner = (entry["form"], case.get("name", ""))
+            for pair in case.get("latency", []):
+                name = f"{pair['from']} to {pair['to']}"
+                figures[*owner, name] = Figure(pair["cycles"], pair.get("unstable", False))
+            throughput = case.get("throughput", {})
+            for name in throughput.keys() & {"loop", "unrolled"}:
+                figures[*owner, name] = Figure(throughput[name], throughput.get("unstable", False))
+    return figures
+
+
+def differ(a, b, relative):
+    return abs(a - b) > max(0.03, relative * min(a, b)) + 1e-9
 
 
 @contextlib.contextmanager
@@ -83,6 +106,18 @@ def disturbed_sweep(program, disturbance):
     return figures_of(json.loads(output))
 
 
+def median_of(figures):
+    """Of those that settled, if any did: a guest's idle core may be another guest's busy one."""
+    settled = [figure for figure in figures if not figure.unstable]
+    return statistics.median(figure.cycles for figure in settled or figures)
+
+
+def agreement_of_neighbours(sweeps):
+    """The share of figures on which one sweep and the next agree within 3%."""
+    return statistics.mean(not differ(a[key].cycles, b[key].cycles, 0.03)
+                           for a, b in itertools.pairwise(sweeps) for key in a.keys() & b.keys())
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sweeps", type=int, default=20, help="under each stress")
@@ -97,14 +132,15 @@ def main():
             sweeps = [disturbed_sweep(arguments.program, disturbance)
                       for _ in range(arguments.sweeps)]
         seconds = (time.perf_counter() - start) / len(sweeps)
-        idle = idle or {key: statistics.median(each[key].cycles for each in sweeps if key in each)
+        idle = idle or {key: median_of([each[key] for each in sweeps if key in each])
                         for key in sweeps[0]}
         figures = [item for each in sweeps for item in each.items() if item[0] in idle]
         wrong = [(key, figure.cycles) for key, figure in figures
                  if not figure.unstable and differ(figure.cycles, idle[key], 0.05)]
         unstable = sum(figure.unstable for _, figure in figures)
         print(f"{name:22} {seconds:5.1f} s a sweep, {100 * unstable / len(figures):.2f}% unstable, "
-              f"{len(wrong) / len(figures) / TARGET:.2f} in 2,000 wrong unmarked", flush=True)
+              f"{len(wrong) / len(figures) / TARGET:.2f} in 2,000 wrong unmarked, "
+              f"{100 * agreement_of_neighbours(sweeps):.2f}% agree with the next sweep", flush=True)
         for key, cycles in wrong if arguments.list else []:
             print(f"    {' '.join(key)}: {cycles}, idle {idle[key]:.3g}")
 

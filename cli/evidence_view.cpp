@@ -17,8 +17,6 @@ std::string_view remark_on(SampleFault fault) {
 }
 
 Grid sample_grid(const Evidence::Run& run, double quiet_nop_cycles) {
-  // A long wait for a quiet core leaves hundreds of visits that all say the same.
-  constexpr std::size_t most_visits_shown = 12;
   Grid grid{{{"visit", Align::right},
              {"ticks", Align::right},
              {"ticks/cycle", Align::right},
@@ -26,7 +24,6 @@ Grid sample_grid(const Evidence::Run& run, double quiet_nop_cycles) {
              {"cycles", Align::right},
              {""}}};
   for (std::size_t visit = 0; visit < run.visits.size(); ++visit) {
-    if (visit >= most_visits_shown && !reading_of(run.visits[visit], quiet_nop_cycles)) continue;
     for (const Sample& sample : run.visits[visit]) {
       grid.rows.push_back({std::to_string(visit + 1), figure_cell(sample.ticks, 3),
                            figure_cell(sample.ticks_per_cycle(), 4),

@@ -7,6 +7,7 @@
 #include "cli/figure_view.h"
 #include "cli/json_text.h"
 #include "cli/output.h"
+#include "cli/overwrite_guard.h"
 #include "cli/render.h"
 #include "instr_db/import/llvm_mca.h"
 #include "instr_db/table_store.h"
@@ -147,6 +148,7 @@ void write_imported_table(const Imported& imported, const Output& output, bool a
 }
 
 ExitStatus import_tables(const Arguments& arguments) {
+  refuse_to_overwrite(arguments, {"SOURCE"});
   const Output output(arguments, arguments.has("--output") ? Format::json : Format::text);
   const Imported imported = import_named_source(arguments);
   for (const std::string& warning : imported.warnings) {

@@ -48,7 +48,7 @@ void warn_of_unstable_figures(const Table& table, const Sampler& sampler) {
   });
   if (unstable == 0 || sampler.contended_share() < 0.5) return;
   print_warning(
-      fmt::format("another thread shared this core {:.0f}% of the time, so {} have "
+      fmt::format("another thread shared this core {:.0f}% of the time, so {} got "
                   "figures marked unstable. Try again later, or another CPU with --cpu.",
                   100 * sampler.contended_share(), counted(unstable, "form")));
 }

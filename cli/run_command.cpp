@@ -13,6 +13,7 @@
 #include "bench/snippet/predict_snippet.h"
 #include "cli/commands.h"
 #include "cli/host_options.h"
+#include "cli/overwrite_guard.h"
 #include "cli/run_view.h"
 #include "instr_db/table_store.h"
 #include "jit/snippet/assembler.h"
@@ -244,6 +245,7 @@ void refuse_unused_options(const Arguments& arguments) {
 }
 
 ExitStatus run_command_action(const Arguments& arguments) {
+  refuse_to_overwrite(arguments, {"--file"});
   const Output output(arguments);
   const SnippetOptions options = snippet_options_of(arguments);
   std::vector<std::string> cpus = arguments.all("--uarch");

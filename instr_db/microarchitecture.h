@@ -30,6 +30,8 @@ struct CoreDesign {
   int store_bytes = 32;
   int taken_branches = 1;
   int branch_penalty = 15;  // Typical cycles lost to a misprediction.
+  // It has been seen to run NOPs at its full width. Some cores fall a little short.
+  bool nops_reach_width = false;
   // A NOP shares the dispatch slot of the integer instruction or NOP before it.
   bool fuses_nops = false;
 

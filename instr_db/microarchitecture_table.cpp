@@ -5,7 +5,7 @@ namespace uopscope {
 namespace {
 
 // Name; dispatch width; loads, stores; vector loads, stores; bytes loaded, stored; taken branches;
-// misprediction penalty; whether NOPs fuse.
+// misprediction penalty; whether NOPs reach the width, and whether they fuse.
 constexpr CoreDesign merom_core{"merom", 4, 1, 1, 1, 1, 16, 16, 1, 15};
 constexpr CoreDesign nehalem_core{"nehalem", 4, 1, 1, 1, 1, 16, 16, 1, 17};
 constexpr CoreDesign sandy_bridge_core{"sandy-bridge", 4, 2, 1, 2, 1, 32, 16, 1, 15};
@@ -24,8 +24,8 @@ constexpr CoreDesign crestmont_core{"crestmont", 6, 2, 2, 2, 2, 32, 32, 1, 13};
 constexpr CoreDesign skymont_core{"skymont", 8, 3, 2, 3, 2, 48, 32, 1, 14};
 constexpr CoreDesign zen1_core{"zen1", 5, 2, 1, 2, 1, 32, 16, 1, 18};
 constexpr CoreDesign zen2_core{"zen2", 5, 2, 1, 2, 1, 64, 32, 1, 16};
-constexpr CoreDesign zen3_core{"zen3", 6, 3, 2, 2, 1, 64, 32, 1, 13};
-constexpr CoreDesign zen4_core{"zen4", 6, 3, 2, 2, 1, 64, 32, 2, 13, true};
+constexpr CoreDesign zen3_core{"zen3", 6, 3, 2, 2, 1, 64, 32, 1, 13, true};
+constexpr CoreDesign zen4_core{"zen4", 6, 3, 2, 2, 1, 64, 32, 2, 13, true, true};
 constexpr CoreDesign zen5_core{"zen5", 8, 4, 2, 2, 2, 128, 64, 2, 15};
 
 // Each generation's extensions, most of them inherited.

@@ -184,7 +184,13 @@ std::vector<Table> TableStore::load_stored(const std::string& uarch, std::string
       continue;
     }
     for (const fs::path& path : folder_contents(root / uarch)) {
-      if (path.extension() != ".json" || hidden.contains(path.filename())) {
+      // Its name may rule it out, whatever kind it turns out to be.
+      const bool may_be_selected = std::ranges::any_of(
+          std::array{SourceKind::measured, SourceKind::published, SourceKind::model},
+          [&](SourceKind kind) {
+            return source_is_selected(source, {.kind = kind, .name = path.stem()});
+          });
+      if (path.extension() != ".json" || hidden.contains(path.filename()) || !may_be_selected) {
         continue;
       }
       try {

@@ -16,6 +16,8 @@ namespace {
 
 // Enough distinct addresses that a read-modify-write's chain through memory cannot bind.
 constexpr int instances_with_memory = 48;
+// On Zen 4 a load is slowed by a store in flight to another part of the same four bytes.
+constexpr std::uint32_t word_bytes = 4;
 
 bool is_carried_fixed_register(const Form& form, const Operand& operand) {
   if (!operand.is_register() || !operand.fixed.exists() || !operand.written) return false;
@@ -219,7 +221,8 @@ class StreamPlanner {
       if (const std::uint32_t width = stride_of(form, operand); width != 0) {
         const std::uint32_t aligned =
             (next_offset_ + width - 1) / width * width % layout::window_bytes;
-        next_offset_ = aligned + options_.stride.value_or(width);
+        next_offset_ = aligned + options_.stride.value_or(
+                                     streams_.size() > 1 ? std::max(width, word_bytes) : width);
         argument.value = aligned;
       } else if (is_chosen_register(operand) && operand.written) {
         Pool& pool = pools_.at(pool_key(form, operand));
@@ -273,8 +276,6 @@ std::vector<int> reset_periods_for(const Form& form) {
 std::optional<std::uint32_t> other_stride_for(const Form& form) {
   // Locked instructions wait for each other anyway, and may be faster at one address.
   if (form.prefix == Prefix::lock) return 0;
-  // On Zen 4 a load is slowed by a store in flight to another part of its four bytes.
-  constexpr std::uint32_t word_bytes = 4;
   const bool shares_words = std::ranges::any_of(form.operands, [&](const Operand& operand) {
     const std::uint32_t stride = stride_of(form, operand);
     return operand.read && stride != 0 && stride < word_bytes;

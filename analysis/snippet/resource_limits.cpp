@@ -188,9 +188,11 @@ class ResourceCounter {
   }
 
   // Tables list a 512-bit uop once although it passes twice through a pipe of half that width.
-  [[nodiscard]] int vector_passes_of(const Form& form, const Figures& figures, double from_ports) const {
+  [[nodiscard]] int vector_passes_of(const Form& form, const Figures& figures,
+                                     double from_ports) const {
     if (uarch_->vector_datapath_bits != 256) return 1;
-    const bool is_twice_as_slow = cycles_per_instruction(figures.throughput).value_or(0) > 1.8 * from_ports;
+    const bool is_twice_as_slow =
+        cycles_per_instruction(figures.throughput).value_or(0) > 1.8 * from_ports;
     return figures.occupancy == 2 || (form.isa_set.ends_with("_512") && is_twice_as_slow) ? 2 : 1;
   }
 

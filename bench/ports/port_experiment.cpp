@@ -246,15 +246,13 @@ int PortExperiment::passes_through(const ExecutionUnit& unit) const {
   const bool is_memory = unit.kind == ExecutionUnit::Kind::memory;
   if (!is_memory && unit.kind != ExecutionUnit::Kind::vector) return 1;
   const Form& form = *stream_.form;
-  const bool is_512_bits = form.isa_set.ends_with("_512") &&
+  const bool is_512_bits =
+      form.isa_set.ends_with("_512") &&
       (!is_memory || std::ranges::any_of(form.operands, [](const Operand& operand) {
-    return operand.is_memory() && operand.bits == 512;
-  }));
+        return operand.is_memory() && operand.bits == 512;
+      }));
   const Microarchitecture& uarch = machine_->cpu().uarch;
-  return is_512_bits && uarch.is_known() &&
-                 uarch.vector_datapath_bits < 512
-             ? 2
-             : 1;
+  return is_512_bits && uarch.is_known() && uarch.vector_datapath_bits < 512 ? 2 : 1;
 }
 
 void PortExperiment::fit() {

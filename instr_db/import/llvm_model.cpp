@@ -100,7 +100,8 @@ class McaRowReader {
 std::map<std::size_t, std::string_view> mca_rows(std::string_view report,
                                                  LlvmResources& resources) {
   std::map<std::size_t, std::string_view> rows;
-  std::optional<std::int64_t> marked;
+  constexpr std::int64_t none = -1;
+  std::int64_t marked = none;
   for (const std::string_view line : split_lines(report)) {
     // Version 19 prints this view of the same instructions even when told not to.
     if (line.starts_with("Resource pressure")) {
@@ -109,12 +110,12 @@ std::map<std::size_t, std::string_view> mca_rows(std::string_view report,
     if (line.starts_with('[') && contains(line, " - ")) {
       resources.declare(line);
     } else if (const std::size_t marker = line.find(mca_marker); marker != std::string_view::npos) {
-      marked = parse_integer(line.substr(marker + mca_marker.size()));
+      marked = parse_integer(line.substr(marker + mca_marker.size())).value_or(none);
     } else if (trim(line).empty()) {
-      marked.reset();
-    } else if (marked) {
+      marked = none;
+    } else if (marked != none) {
       // A prefix may get a line of its own before the instruction's.
-      rows[static_cast<std::size_t>(*marked)] = line;
+      rows[static_cast<std::size_t>(marked)] = line;
     }
   }
   return rows;

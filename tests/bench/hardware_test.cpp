@@ -77,6 +77,16 @@ TEST_F(RealCore, MarksARoundTripBetweenFilesAsABound) {
   EXPECT_TRUE(latency_in(measured("movd r32, xmm").figures, "op2", "op1").upper_bound);
 }
 
+TEST_F(RealCore, MeasuresMaskedAvx512Forms) {
+  if (!session().cpu().features.has("avx512bw")) GTEST_SKIP() << "needs AVX-512";
+  const Figures add = measured("vpaddd zmm{k}, zmm, zmm").figures;
+  EXPECT_THAT(latency_in(add, "op1", "op1"), settles_between(0.8, 2.5));
+  EXPECT_THAT(latency_in(add, "op2", "op1"), settles_between(0.8, 2.5));
+  EXPECT_TRUE(latency_in(add, "mask", "op1").upper_bound);
+  EXPECT_THAT(latency_in(measured("vpsadbw zmm, zmm, zmm").figures, "op3", "op1"),
+              settles_between(2.6, 4.5));
+}
+
 TEST_F(RealCore, AFaultCostsOnlyItsOwnJob) {
   const Kernel sound = kernel_of_bytes({0x90});
   const Kernel undefined = kernel_of_bytes({0x90, 0x0f, 0x0b});

@@ -119,10 +119,11 @@ TEST_P(PortInference, RecoversASkylakeXLikeCore) {
 }
 
 TEST_P(PortInference, SeesThatZen4HoldsAPipeTwiceFor512Bits) {
-  auto figures = figures_measured_on(
-      zen4_design(GetParam()),
-      {"vpsadbw zmm, zmm, zmm", "vpermq ymm, ymm, i8", "imul r64, r64", "rorx r64, r64, i8",
-       "cmovz r64, r64", "add r64, r64", "vmovd r32, xmm", "mov r64, r64", "vpcmpeqd k, zmm, m512", "vmovups m256, ymm"});
+  auto figures =
+      figures_measured_on(zen4_design(GetParam()),
+                          {"vpsadbw zmm, zmm, zmm", "vpermq ymm, ymm, i8", "imul r64, r64",
+                           "rorx r64, r64, i8", "cmovz r64, r64", "add r64, r64", "vmovd r32, xmm",
+                           "mov r64, r64", "vpcmpeqd k, zmm, m512", "vmovups m256, ymm"});
   const Figures& wide = figures["vpsadbw zmm, zmm, zmm"];
   EXPECT_EQ(wide.ports, "1*FP01");
   EXPECT_THAT(wide.throughput.loop, testing::Optional(testing::DoubleNear(1.0, 0.01)));

@@ -123,7 +123,8 @@ std::vector<JobResult> SimulatedCore::run(std::span<const Job> jobs) {
     for (const auto& [ports, cycles] : work.busy_cycles) loads.push_back({ports, cycles});
     const double cycles = std::max(busiest_ports(loads).cycles, work.slots / design_.width);
     JobResult& result = results.emplace_back(JobResult{.trips = 1});
-    const Checkpoint quiet{ticks_per_cycle, ticks_per_cycle / design_.width / (cpu_.uarch.core.fuses_nops ? 2 : 1)};
+    const Checkpoint quiet{ticks_per_cycle,
+                           ticks_per_cycle / design_.width / (cpu_.uarch.core.fuses_nops ? 2 : 1)};
     for (int i = 0; i < job.samples; ++i)
       result.samples.push_back({quiet, quiet, cycles * ticks_per_cycle * noise(random_)});
     if (design_.has_counters && job.count_events) result.counts = counts_of(work);
