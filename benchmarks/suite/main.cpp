@@ -15,7 +15,7 @@
 namespace uopscope::suite {
 namespace {
 
-constexpr std::string_view usage =
+constexpr std::string_view help_text =
     "Usage: speed_suite [OPTIONS] [--benchmark_*]\n"
     "  --program=FILE  The uopscope to time; by default this build's\n"
     "  --seed=N        For the inputs; by default 1\n"
@@ -57,7 +57,7 @@ Options parse_options(std::vector<char*> words) {
     } else if (word == "--sweeps") {
       options.sweeps = true;
     } else {
-      throw Error(ExitStatus::bad_input, fmt::format("cannot use {}\n{}", in_quotes(word), usage));
+      throw Error(ExitStatus::bad_input, fmt::format("cannot use {}\n{}", in_quotes(word), help_text));
     }
   }
   return options;
