@@ -13,6 +13,8 @@ namespace {
 // Enough that a figure's two visits are tens of milliseconds apart, and that little time goes to
 // waiting for a batch's last few; few enough that Ctrl-C is answered within a second.
 constexpr std::size_t forms_in_batch = 160;
+// Another guest may share the core for many seconds, and then leave.
+constexpr int most_passes = 3;
 
 std::string reason_not_to_measure(const Form& form, const FeatureSet& target) {
   if (const auto missing = target.missing_for(form.isa_set)) return "this CPU lacks " + *missing;
@@ -30,85 +32,113 @@ PortExperiment::Stream stream_of(const FormExperiment& experiment) {
           .counts = loop.counts};
 }
 
-class Sweep {
- public:
-  Sweep(Sampler& sampler, const MeasureOptions& options) : sampler_(&sampler), options_(&options) {
-    result_.table.uarch = sampler.machine().cpu().uarch.name;
-    if (options.port_map != nullptr) result_.table.port_map = port_roles_of(*options.port_map);
+void record(const FormExperiment& experiment, const PortExperiment* ports,
+            const MeasureOptions& options, Measurements& result) {
+  Entry& entry = result.table.forms.emplace_back(experiment.entry());
+  if (ports != nullptr) ports->add_to(entry.figures);
+  const EventCounts& counts = experiment.throughput().best_loop().counts;
+  for (const std::string& event : options.extra_events) {
+    if (counts.contains(event)) entry.figures.events[event] = counts.at(event);
   }
+  if (!options.keep_evidence) return;
+  std::vector<Evidence>& evidence = result.evidence[entry.form] = experiment.evidence();
+  if (ports != nullptr) std::ranges::move(ports->evidence(), std::back_inserter(evidence));
+}
 
-  void measure_batch(std::span<const Form* const> forms) {
-    std::deque<FormExperiment> experiments;
-    for (const Form* form : forms) {
-      if (std::string reason = reason_not_to_measure(*form, sampler_->target()); !reason.empty()) {
-        result_.table.skipped.push_back({form->name, std::move(reason)});
-      } else {
-        experiments.emplace_back(*form, sampler_->target(), helpers_);
-      }
-    }
-    sampler_->run_to_end(experiments);
-    std::deque<PortExperiment> port_experiments;
-    for (const FormExperiment& experiment : experiments) {
-      if (options_->port_map == nullptr || !experiment.failure().empty()) continue;
-      port_experiments.emplace_back(stream_of(experiment), *options_->port_map,
-                                    sampler_->machine());
-    }
-    sampler_->run_to_end(port_experiments);
-
-    auto ports = port_experiments.begin();
-    for (const FormExperiment& experiment : experiments) {
-      if (experiment.failure().empty()) {
-        record(experiment, ports == port_experiments.end() ? nullptr : &*ports++);
-      } else {
-        result_.table.skipped.push_back({experiment.form().name, experiment.failure()});
-      }
+Measurements measure_together(Sampler& sampler, std::span<const Form* const> forms,
+                              const MeasureOptions& options, HelperCosts& helpers) {
+  Measurements result;
+  std::deque<FormExperiment> experiments;
+  for (const Form* form : forms) {
+    if (std::string reason = reason_not_to_measure(*form, sampler.target()); !reason.empty()) {
+      result.table.skipped.push_back({form->name, std::move(reason)});
+    } else {
+      experiments.emplace_back(*form, sampler.target(), helpers);
     }
   }
-
-  Measurements finish(std::span<const Form* const> pending) && {
-    for (const Form* form : pending) result_.table.pending.push_back(form->name);
-    return std::move(result_);
+  sampler.run_to_end(experiments);
+  std::deque<PortExperiment> port_experiments;
+  for (const FormExperiment& experiment : experiments) {
+    if (options.port_map == nullptr || !experiment.failure().empty()) continue;
+    port_experiments.emplace_back(stream_of(experiment), *options.port_map, sampler.machine());
   }
+  sampler.run_to_end(port_experiments);
 
- private:
-  void record(const FormExperiment& experiment, const PortExperiment* ports) {
-    Entry& entry = result_.table.forms.emplace_back(experiment.entry());
-    if (ports != nullptr) ports->add_to(entry.figures);
-    const EventCounts& counts = experiment.throughput().best_loop().counts;
-    for (const std::string& event : options_->extra_events) {
-      if (counts.contains(event)) entry.figures.events[event] = counts.at(event);
+  auto ports = port_experiments.begin();
+  for (const FormExperiment& experiment : experiments) {
+    if (experiment.failure().empty()) {
+      record(experiment, ports == port_experiments.end() ? nullptr : &*ports++, options, result);
+    } else {
+      result.table.skipped.push_back({experiment.form().name, experiment.failure()});
     }
-    if (!options_->keep_evidence) return;
-    std::vector<Evidence>& evidence = result_.evidence[entry.form] = experiment.evidence();
-    if (ports != nullptr) std::ranges::move(ports->evidence(), std::back_inserter(evidence));
   }
+  return result;
+}
 
-  Sampler* sampler_;
-  const MeasureOptions* options_;
-  HelperCosts helpers_;
-  Measurements result_;
+struct Batch {
+  std::span<const Form* const> forms;
+  std::optional<Measurements> result;
+  // The conditions in which it was measured.
+  bool was_cut_short = false;
+  double quiet_nop_cycles = 0;
+
+  [[nodiscard]] bool is_sound(const Sampler& sampler) const {
+    // If the core has since proved quieter, what passed for quiet was a core lightly shared.
+    constexpr double clearly_quieter = 0.92;
+    return result && !was_cut_short &&
+           sampler.quiet_nop_cycles() >= clearly_quieter * quiet_nop_cycles;
+  }
 };
+
+// Measures the batches that are not sound. Returns false if told to stop.
+bool make_pass(Sampler& sampler, std::span<Batch> batches, const MeasureOptions& options) {
+  HelperCosts helpers;
+  std::size_t done = 0;
+  for (const Batch& batch : batches) done += batch.is_sound(sampler) ? batch.forms.size() : 0;
+  for (Batch& batch : batches) {
+    if (batch.is_sound(sampler)) continue;
+    if (options.keep_going && !options.keep_going(done)) return false;
+    const std::int64_t given_up = sampler.trials_given_up();
+    batch.result = measure_together(sampler, batch.forms, options, helpers);
+    batch.was_cut_short = sampler.trials_given_up() > given_up;
+    batch.quiet_nop_cycles = sampler.quiet_nop_cycles();
+    done += batch.forms.size();
+  }
+  return true;
+}
 
 }  // namespace
 
+void Measurements::append(Measurements more) {
+  const auto move_all = [](auto& from, auto& to) {
+    std::ranges::move(from, std::back_inserter(to));
+  };
+  move_all(more.table.forms, table.forms);
+  move_all(more.table.skipped, table.skipped);
+  move_all(more.table.pending, table.pending);
+  evidence.merge(more.evidence);
+}
+
 Measurements measure_forms(Sampler& sampler, std::span<const Form* const> forms,
                            const MeasureOptions& options) {
-  std::optional<Sweep> sweep(std::in_place, sampler, options);
-  std::size_t done = 0;
-  double first_quiet_level = 0;
-  while (done < forms.size() && (!options.keep_going || options.keep_going(done))) {
-    const std::size_t count = std::min(forms_in_batch, forms.size() - done);
-    sweep->measure_batch(forms.subspan(done, count));
-    if (done == 0) first_quiet_level = sampler.quiet_nop_cycles();
-    done += count;
-    // What passed for quiet so far was a core lightly shared. The level cannot fall so far often.
-    constexpr double clearly_quieter = 0.92;
-    if (sampler.quiet_nop_cycles() < clearly_quieter * first_quiet_level) {
-      sweep.emplace(sampler, options);
-      done = 0;
+  std::vector<Batch> batches;
+  for (std::size_t first = 0; first < forms.size(); first += forms_in_batch)
+    batches.push_back({forms.subspan(first, std::min(forms_in_batch, forms.size() - first))});
+  bool is_stopped = false;
+  for (int pass = 0; pass < most_passes && !is_stopped; ++pass)
+    is_stopped = !make_pass(sampler, batches, options);
+
+  Measurements all;
+  all.table.uarch = sampler.machine().cpu().uarch.name;
+  if (options.port_map != nullptr) all.table.port_map = port_roles_of(*options.port_map);
+  for (Batch& batch : batches) {
+    if (batch.result && (!is_stopped || batch.is_sound(sampler))) {
+      all.append(std::move(*batch.result));
+    } else {
+      for (const Form* form : batch.forms) all.table.pending.push_back(form->name);
     }
   }
-  return std::move(*sweep).finish(forms.subspan(done));
+  return all;
 }
 
 }  // namespace uopscope

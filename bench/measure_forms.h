@@ -27,6 +27,8 @@ struct Measurements {
   // names the rest.
   Table table;
   std::map<std::string, std::vector<Evidence>> evidence;  // By form.
+
+  void append(Measurements more);
 };
 
 // A form that cannot be measured, or that this CPU lacks, is listed as skipped with the reason.

@@ -22,14 +22,6 @@ std::vector<const Form*> share_of(std::span<const Form* const> forms, std::size_
   return share;
 }
 
-void add_share(Measurements& all, Measurements share) {
-  const auto append = [](auto& to, auto& from) { std::ranges::move(from, std::back_inserter(to)); };
-  append(all.table.forms, share.table.forms);
-  append(all.table.skipped, share.table.skipped);
-  append(all.table.pending, share.table.pending);
-  all.evidence.merge(share.evidence);
-}
-
 void restore_order(Table& table, std::span<const Form* const> forms) {
   std::unordered_map<std::string_view, std::size_t> places;
   for (const Form* form : forms) places.emplace(form->name, places.size());
@@ -89,7 +81,7 @@ Measurements measure_on_cores(HostSession& session, const HostOptions& host, std
     return !is_stopped;
   };
   Measurements all = measure_forms(session.sampler(), share_of(forms, 0, jobs), reporting);
-  for (std::future<Measurements>& other : others) add_share(all, other.get());
+  for (std::future<Measurements>& other : others) all.append(other.get());
   restore_order(all.table, forms);
   return all;
 }

@@ -197,9 +197,13 @@ void Sampler::measure(std::span<Trial* const> trials, Duration deadline) {
         elapsed * (useful * patience_earned_per_work - (1 - useful)));
     patience_ = std::max(patience_, Duration{});
     pause = least_time_between_visits - (elapsed - std::max(pause, Duration{}));
-    if (++rounds >= 2 && start + elapsed >= deadline) return;
+    if (++rounds >= 2 && start + elapsed >= deadline) break;
     std::erase_if(open, [&](const Trial* trial) { return is_finished(*trial); });
   }
+  trials_given_up_ += std::ranges::count_if(trials, [](const Trial* trial) {
+    return trial->effort != Effort::glance && !trial->fault &&
+           trial->estimate.doubt == Doubt::contended;
+  });
 }
 
 Trial Sampler::measure(Kernel kernel, Effort effort) {

@@ -80,6 +80,8 @@ class Sampler {
   [[nodiscard]] double quiet_nop_cycles() const { return quiet_level_.nop_cycles(); }
   // The share of all samples so far during which another thread was on the core.
   [[nodiscard]] double contended_share() const;
+  // How many trials so far ended without a figure because the core was shared.
+  [[nodiscard]] std::int64_t trials_given_up() const { return trials_given_up_; }
 
  private:
   // Returns the share of the visits that gave a reading.
@@ -93,6 +95,7 @@ class Sampler {
   Duration patience_;
   std::int64_t samples_ = 0;
   std::int64_t contended_samples_ = 0;
+  std::int64_t trials_given_up_ = 0;
 };
 
 }  // namespace uopscope

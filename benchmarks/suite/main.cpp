@@ -42,7 +42,7 @@ Options parse_options(std::vector<char*> words) {
   words.insert(words.begin() + 1, least_time.data());
   int count = static_cast<int>(words.size());
   benchmark::Initialize(&count, words.data(), [] {
-    std::cout << usage << std::flush;
+    std::cout << help_text << std::flush;
     benchmark::PrintDefaultHelp();
   });
   Options options;
@@ -57,7 +57,8 @@ Options parse_options(std::vector<char*> words) {
     } else if (word == "--sweeps") {
       options.sweeps = true;
     } else {
-      throw Error(ExitStatus::bad_input, fmt::format("cannot use {}\n{}", in_quotes(word), help_text));
+      throw Error(ExitStatus::bad_input,
+                  fmt::format("cannot use {}\n{}", in_quotes(word), help_text));
     }
   }
   return options;

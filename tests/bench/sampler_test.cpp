@@ -6,6 +6,9 @@
 #include <functional>
 #include <random>
 
+#include "bench/measure_forms.h"
+#include "instr_db/catalogue.h"
+
 namespace uopscope {
 namespace {
 
@@ -26,6 +29,7 @@ class ScriptedMachine final : public Machine {
  public:
   explicit ScriptedMachine(std::function<Weather(Duration)> script) : script_(std::move(script)) {
     cpu_.uarch = microarchitecture_named("zen3");
+    cpu_.features = cpu_.uarch.features();
   }
 
   [[nodiscard]] const CpuIdentity& cpu() const override { return cpu_; }
@@ -108,6 +112,23 @@ TEST(Sampler, EndsInBoundedTimeOnACoreThatIsNeverQuietAndSaysSo) {
   }
   EXPECT_LT(machine.now(), 5s);
   EXPECT_EQ(sampler.contended_share(), 1);
+}
+
+TEST(Sampler, ASweepReturnsToTheFormsOfALongBurst) {
+  // The burst outlasts the sampler's patience, and is over before the last pass.
+  bool has_given_up = false;
+  ScriptedMachine machine([&](Duration /*now*/) { return Weather{.is_shared = !has_given_up}; });
+  Sampler sampler(machine);
+  const MeasureOptions options{.keep_going = [&](std::size_t /*done*/) {
+    has_given_up = sampler.trials_given_up() > 0;
+    return true;
+  }};
+  const Table table = measure_forms(sampler, std::array{&form_named("nop")}, options).table;
+  EXPECT_TRUE(has_given_up);
+  ASSERT_EQ(table.forms.size(), 1);
+  EXPECT_EQ(table.forms[0].figures.throughput.unstable, "");
+  EXPECT_THAT(table.forms[0].figures.throughput.loop,
+              testing::Optional(testing::DoubleNear(true_cycles, 0.02)));
 }
 
 TEST(Sampler, MarksAFigureThatNeverSettles) {
