@@ -146,7 +146,7 @@ std::size_t HostMachine::post(std::span<const Job> jobs) {
         .lift_throttle = job.lift_throttle,
         .count_events = job.count_events,
         .traces = job.traces};
-    std::ranges::copy(kernel.code, mailbox.code.begin() + order.entry);
+    std::memcpy(&mailbox.code.at(order.entry), kernel.code.data(), kernel.code.size());
     std::ranges::copy(kernel.plan.memory, mailbox.fills.begin() + fills);
     mailbox.code_bytes += static_cast<std::uint32_t>(kernel.code.size());
     fills += order.fill_count;

@@ -195,6 +195,17 @@ void LatencyExperiment::advance(std::vector<Trial*>& trials) {
   if (trials.size() == asked) conclude(*first);
 }
 
+// What the first chain took, if another did better for a reason that users can meet.
+std::string LatencyExperiment::note_on(const Chain& chosen, const Chain& first) const {
+  if (chosen.options.keeps_destination) {
+    return fmt::format("{:.2f} if {} is ready earlier", latency_of(first),
+                       name_of(*setting_.form, setting_.pair.to));
+  }
+  const bool was_crowded = chosen.options.spacing > first.options.spacing ||
+                           (chosen.role == Role::padded && is_conclusive(first));
+  return was_crowded ? fmt::format("{:.2f} back to back", latency_of(first)) : "";
+}
+
 void LatencyExperiment::conclude(const Chain& first) {
   const Form& form = *setting_.form;
   const Chain* padded = best(Role::padded);
@@ -233,13 +244,8 @@ void LatencyExperiment::conclude(const Chain& first) {
   } else if (control_shows_no_chain() || (padded == nullptr && !is_conclusive(chosen))) {
     latency.upper_bound = true;
     arithmetic_ += ": at most this, since the form takes about as long without the chain";
-  } else if (!is_input) {
-    latency.note = "false dependency";
-  } else if (chosen.options.spacing > first.options.spacing ||
-             (&chosen == padded && is_conclusive(first))) {
-    latency.note = fmt::format("{:.2f} back to back", latency_of(first));
-  } else if (chosen.options.keeps_destination) {
-    latency.note = fmt::format("{:.2f} if {} is ready earlier", latency_of(first), latency.to);
+  } else {
+    latency.note = is_input ? note_on(chosen, first) : "false dependency";
   }
   result_ = std::move(latency);
 }

@@ -59,6 +59,7 @@ class LatencyExperiment {
   [[nodiscard]] const Chain* best(Role role) const;
   [[nodiscard]] bool is_conclusive(const Chain& chain) const;
   [[nodiscard]] bool control_shows_no_chain() const;
+  [[nodiscard]] std::string note_on(const Chain& chosen, const Chain& first) const;
   void conclude(const Chain& first);
 
   Setting setting_;

@@ -133,8 +133,9 @@ class Worker {
   static std::uint64_t trips_for(KernelFunction function) {
     function(1);
     std::uint64_t trips = 1;
-    // The lesser of two runs, so that an interrupt cannot cut the samples short.
-    while (std::min(function(trips), function(trips)) < short_run_ticks) trips *= 2;
+    // Two runs must be long enough, so that an interrupt cannot cut the samples short.
+    const auto is_too_short = [&] { return function(trips) < short_run_ticks; };
+    while (is_too_short() || is_too_short()) trips *= 2;
     return trips;
   }
 
@@ -166,9 +167,11 @@ class Worker {
     const RunPair runs{short_function, function_at(order.entry), is_loop ? lead_in : spanned,
                        is_loop ? lead_in + spanned : spanned};
     if (order.lift_throttle) references_.lift_throttle(order.shared_nop_cycles);
+    // The short run of a plain loop brings all of its code into the caches.
+    const bool needs_long_run = !is_loop || order.stretch > 2 || order.warm_up_ns > 0;
     do {
       runs.run_short();
-      runs.run_long();
+      if (needs_long_run) runs.run_long();
     } while (Clock::now() < warm_at);
 
     const auto instances = static_cast<double>(spanned * order.instances);
