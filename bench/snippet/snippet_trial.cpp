@@ -38,6 +38,20 @@ void shape_straight_passes(const Subject& subject, const Staging& staging,
   }
   const std::int64_t trips =
       variation.is_unrolled ? 1 : std::max<std::int64_t>(all / (2 * copies), 1);
+  // The rhythms that vector code can fall into depend on the length of the loop around it, so both
+  // passes get the same loop, whose branch then adds a slot to hundreds. A much shorter short pass
+  // also leaves its own rhythm little weight.
+  if (subject.flow.widest_vector != RegisterClass::none && (trips > 1 || copies > 1)) {
+    const bool is_looped = trips > 1;
+    const std::int64_t short_trips = is_looped ? std::max<std::int64_t>(trips / 4, 2) : 1;
+    const std::int64_t short_copies = is_looped ? copies : copies / 2;
+    const std::int64_t long_trips = is_looped ? 2 * trips : 1;
+    const std::int64_t long_copies = is_looped ? copies : 2 * copies;
+    spec.short_pass = shape(short_copies, short_trips);
+    spec.long_pass = shape(long_copies, long_trips);
+    spec.iterations = long_copies * long_trips - short_copies * short_trips;
+    return;
+  }
   // Two copies of long code might not fit the cache that one fits.
   const bool doubles_trips = length > wanted && trips > 1;
   spec.short_pass = shape(copies, trips);
