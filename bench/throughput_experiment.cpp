@@ -19,6 +19,16 @@ int instances_for(const Form& form, double rough_cycles) {
   return std::clamp(static_cast<int>(cycles_in_trip / std::max(rough_cycles, 0.1)), 2, most);
 }
 
+// If its twin has several rhythms and is faster, a trial may have kept to a slow one by chance.
+void look_for_faster_rhythm(Trial& trial, const Trial& twin, std::vector<Trial*>& trials) {
+  if (trial.is_restless || !twin.is_restless || trial.fault || twin.fault ||
+      trial.cycles() < 1.03 * twin.cycles())
+    return;
+  trial.is_restless = true;
+  trial.visits.clear();
+  trials.push_back(&trial);
+}
+
 }  // namespace
 
 ThroughputExperiment::ThroughputExperiment(const Form& form, const StreamOptions& options,
@@ -93,17 +103,12 @@ void ThroughputExperiment::advance(std::vector<Trial*>& trials, double own_laten
     const bool is_wanted =
         &stream == &fastest || (form_->prefix == Prefix::lock && !stream.loop.fault &&
                                 stream.loop.cycles() < 1.1 * fastest.loop.cycles());
-    if (is_wanted && !stream.unrolled) {
+    if (!is_wanted) continue;
+    if (stream.unrolled) {
+      look_for_faster_rhythm(stream.loop, *stream.unrolled, trials);
+      look_for_faster_rhythm(*stream.unrolled, stream.loop, trials);
+    } else {
       add_unrolled(stream, trials);
-    } else if (is_wanted && !stream.unrolled->fault &&
-               stream.loop.is_restless != stream.unrolled->is_restless) {
-      // The other has several rhythms, so this one may have kept to a slow one by chance.
-      Trial& calm = stream.loop.is_restless ? *stream.unrolled : stream.loop;
-      const Trial& restless = stream.loop.is_restless ? stream.loop : *stream.unrolled;
-      if (calm.cycles() < 1.03 * restless.cycles()) continue;
-      calm.is_restless = true;
-      calm.visits.clear();
-      trials.push_back(&calm);
     }
   }
 }

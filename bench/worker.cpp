@@ -134,8 +134,11 @@ class Worker {
     function(1);
     std::uint64_t trips = 1;
     // Two runs must be long enough, so that an interrupt cannot cut the samples short.
-    const auto is_too_short = [&] { return function(trips) < short_run_ticks; };
-    while (is_too_short() || is_too_short()) trips *= 2;
+    for (int long_runs = 0; long_runs < 2;) {
+      const bool is_long = function(trips) >= short_run_ticks;
+      long_runs = is_long ? long_runs + 1 : 0;
+      if (!is_long) trips *= 2;
+    }
     return trips;
   }
 

@@ -245,7 +245,7 @@ void refuse_unused_options(const Arguments& arguments) {
 }
 
 ExitStatus run_command_action(const Arguments& arguments) {
-  refuse_to_overwrite(arguments, {"--file"});
+  refuse_to_overwrite(arguments, {"--file", "ASM"});
   const Output output(arguments);
   const SnippetOptions options = snippet_options_of(arguments);
   std::vector<std::string> cpus = arguments.all("--uarch");
