@@ -181,8 +181,12 @@ class EntryCheck {
     if (cycles > least || margins_.throughput.covers(cycles, least)) {
       return;
     }
-    const bool is_nop =
-        form_ != nullptr && form_->mnemonic == "nop" && uarch_->vendor == Vendor::amd;
+    // Hints such as endbr64 are NOPs to the core.
+    const bool does_nothing = uarch_->core.fuses_nops && figures_.ports == "none" &&
+                              form_ != nullptr &&
+                              std::ranges::none_of(form_->operands, &Operand::written);
+    const bool is_nop = does_nothing || (form_ != nullptr && form_->mnemonic == "nop" &&
+                                         uarch_->vendor == Vendor::amd);
     report(Aspect::throughput, figure_text(cycles), "at least " + figure_text(least),
            is_nop ? "Zen cores fuse a NOP with its neighbour, so NOPs outrun the dispatch width"
                   : fmt::format("faster than a core that dispatches {} uops a cycle", width))

@@ -317,10 +317,32 @@ std::string why_not_json(std::string_view text, simdjson::error_code error) {
   return fmt::format("its JSON is truncated or damaged ({})", simdjson::error_message(error));
 }
 
+// Leaves out the lines that hold one whole form that is not wanted, as this program writes them.
+// That is several times faster than parsing them, and a file in another layout loses no line.
+std::string without_unwanted_lines(std::string_view json, const FormFilter& wanted) {
+  constexpr std::string_view start = R"({"form":")";
+  std::string kept;
+  for (std::string_view rest = json; !rest.empty();) {
+    const std::string_view line = rest.substr(0, std::min(rest.find('\n'), rest.size() - 1) + 1);
+    rest.remove_prefix(line.size());
+    if (line.starts_with(start) && line.ends_with("},\n") && rest.starts_with(start)) {
+      const std::string_view name =
+          line.substr(start.size(), line.find('"', start.size()) - start.size());
+      const bool is_plain =
+          !contains(name, "\\") && !contains(line.substr(start.size()), R"("form")");
+      if (is_plain && !wanted(name)) continue;
+    }
+    kept += line;
+  }
+  return kept;
+}
+
 }  // namespace
 
 Table table_from_json(std::string_view json, std::string_view origin,
                       const FormFilter& wanted) try {
+  const std::string shortened = wanted ? without_unwanted_lines(json, wanted) : "";
+  if (wanted) json = shortened;
   // Its buffers are reused from one table to the next.
   static thread_local simdjson::dom::parser parser;
   simdjson::dom::element root;

@@ -67,7 +67,9 @@ std::optional<double> PortExperiment::slots() const {
   if (last.trial().fault || last.trial().estimate.doubt == Doubt::contended) return std::nullopt;
   // A slot that is wasted beside the form adds a fraction; nothing but noise takes one away.
   constexpr double noise = 0.3;
-  return std::max(std::floor(last.added_time() - last.helpers() + noise), 1.0);
+  // Microcode may stall the fillers for longer than it stalls its own kind.
+  const double most = std::ceil(stream_.cycles * map_->width - noise);
+  return std::max(std::min(std::floor(last.added_time() - last.helpers() + noise), most), 1.0);
 }
 
 bool PortExperiment::is_microcoded() const {

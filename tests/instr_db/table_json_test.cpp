@@ -82,6 +82,18 @@ TEST(TableJson, ReadsVersionOneWithNullsAndUnknownKeys) {
   EXPECT_EQ(table.skipped.at(0).reason, "privileged");
 }
 
+TEST(TableJson, FindsAWantedFormWhereverItsLineBreaks) {
+  const std::string json =
+      R"({"format_version":1,"uarch":"zen4","source":{"kind":"measured"},"forms":[
+{"form":"clc"},{"form":"stc"},
+{"form":"st\u0063"},
+{"form":"cmc","uops":{"slots":1},
+"ports":"none"},
+{"form":"nop"}]})";
+  const auto is_stc = [](std::string_view form) { return form == "stc"; };
+  EXPECT_EQ(table_from_json(json, "test", is_stc).forms.size(), 2);
+}
+
 TEST(TableJson, ReadsOnlyTheFormsWanted) {
   const Table table = table_from_json(to_json(table_with_every_field()), "t.json",
                                       [](std::string_view form) { return form == "nop"; });
