@@ -22,6 +22,10 @@ constexpr int padding_through_memory = 6;
 constexpr int pairs_beyond_prediction = 80;
 constexpr double narrowest_dispatch = 4;
 
+bool is_whole(double cycles) {
+  return std::abs(cycles - std::round(cycles)) <= 0.06 + 0.002 * cycles;
+}
+
 std::string idiom_name(const Form& form) {
   if (is_listed(form, "pcmpeq*|vpcmpeq*|kxnor*")) return "ones idiom";
   const bool gives_zero = is_listed(form,
@@ -118,11 +122,10 @@ void LatencyExperiment::add_second_chains(const Chain& first, std::vector<Trial*
     options.keeps_destination = true;
     add_chains(Role::unreset, options, trials);
   } else if (!first.cost.is_bound) {
-    const bool is_whole = std::abs(cycles - std::round(cycles)) <= 0.06 + 0.002 * cycles;
-    if (cycles > 2.5 && cycles < 20 && (setting_.throughput > 0.9 || !is_whole)) {
+    if (cycles > 2.5 && cycles < 20 && (setting_.throughput > 0.9 || !is_whole(cycles))) {
       options.spacing = spacing_nops;
       add_chains(Role::respaced, options, trials);
-    } else if (cycles > 1 && cycles < 1.5 && !is_whole) {
+    } else if (cycles > 1 && cycles < 1.5 && !is_whole(cycles)) {
       // Each may be waiting for the pipe that the one before still holds.
       options.padding = 2;
       add_chains(Role::padded, options, trials);
@@ -246,6 +249,8 @@ void LatencyExperiment::conclude(const Chain& first) {
     arithmetic_ += ": at most this, since the form takes about as long without the chain";
   } else {
     latency.note = is_input ? note_on(chosen, first) : "false dependency";
+    if (best(Role::unreset) != nullptr && !is_whole(cycles) && latency.unstable.empty())
+      latency.unstable = "some instances take a cycle more than others, and their share varies";
   }
   result_ = std::move(latency);
 }

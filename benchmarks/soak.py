@@ -87,8 +87,16 @@ STRESSES = {
 }
 
 
-def disturbed_sweep(program, disturbance):
-    command = [program, "measure", "--all", "--no-ports", "--format", "json"]
+def selection_of(program, every):
+    """Arguments for every so many forms that this CPU can measure."""
+    if every == 1:
+        return ["--all"]
+    table = subprocess.check_output([program, "measure", "--all", "--no-ports", "--format", "json"])
+    return [entry["form"] for entry in json.loads(table)["forms"][::every]]
+
+
+def disturbed_sweep(program, forms, disturbance):
+    command = [program, "measure", *forms, "--no-ports", "--format", "json"]
     sweep = subprocess.Popen([*command, "--cpu", str(MEASURED_CPU)], stdout=subprocess.PIPE,
                              start_new_session=True)
 
@@ -121,15 +129,17 @@ def agreement_of_neighbours(sweeps):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sweeps", type=int, default=20, help="under each stress")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="only each Nth form")
     parser.add_argument("--program", default="build/uopscope")
     parser.add_argument("--list", action="store_true", help="name the wrong figures")
     arguments = parser.parse_args()
 
+    forms = selection_of(arguments.program, arguments.every)
     idle = {}
     for name, (load, disturbance) in STRESSES.items():
         start = time.perf_counter()
         with load():
-            sweeps = [disturbed_sweep(arguments.program, disturbance)
+            sweeps = [disturbed_sweep(arguments.program, forms, disturbance)
                       for _ in range(arguments.sweeps)]
         seconds = (time.perf_counter() - start) / len(sweeps)
         idle = idle or {key: median_of([each[key] for each in sweeps if key in each])

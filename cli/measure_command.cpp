@@ -41,12 +41,12 @@ std::vector<const Form*> forms_left(std::vector<const Form*> forms, const Table&
 }
 
 void warn_of_unstable_figures(const Table& table, const Sampler& sampler) {
-  const auto unstable = std::ranges::count_if(table.forms, [](const Entry& entry) {
-    return !entry.figures.throughput.unstable.empty() ||
-           std::ranges::any_of(entry.figures.latency,
-                               [](const Latency& l) { return !l.unstable.empty(); });
+  const std::string_view shared = describe(Doubt::contended);
+  const auto unstable = std::ranges::count_if(table.forms, [&](const Entry& entry) {
+    return entry.figures.throughput.unstable == shared ||
+           std::ranges::count(entry.figures.latency, shared, &Latency::unstable) > 0;
   });
-  if (unstable == 0 || sampler.contended_share() < 0.5) return;
+  if (unstable == 0) return;
   print_warning(
       fmt::format("another thread shared this core {:.0f}% of the time, so {} got "
                   "figures marked unstable. Try again later, or another CPU with --cpu.",

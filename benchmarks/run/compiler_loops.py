@@ -15,6 +15,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 HERE = Path(__file__).parent
@@ -61,6 +62,26 @@ def busiest_loop(folder, compiler, assembly, loops, call):
     return loops[trips.index(max(trips))], max(trips)
 
 
+NOP_CYCLES = []  # Of every round so far.
+
+
+def quiet_rounds(options, folder, call, wanted=24):
+    """The direct timing's rounds, in order, less those in which another thread shared the core."""
+    rounds = []
+    for _ in range(200):
+        lines = output_of("taskset", "-c", options.cpu, folder / "time", folder / "timed.so", *call)
+        new = [tuple(map(float, line.split())) for line in lines.splitlines()]
+        rounds += new
+        NOP_CYCLES.extend(nop for _, nop in new)
+        quiet_nop = sorted(NOP_CYCLES)[len(NOP_CYCLES) // 20]
+        quiet = sorted(cycles for cycles, nop in rounds if nop < 1.1 * quiet_nop)
+        if len(quiet) >= wanted:
+            return quiet
+        if not any(nop < 1.1 * quiet_nop for _, nop in new):
+            time.sleep(0.5)
+    sys.exit("another thread kept sharing the core")
+
+
 def compare(options, folder, name, assembly, call):
     """Returns the outcome, uopscope's error and llvm-mca's."""
     title = f"{name:6}{call[0]:16}"
@@ -75,9 +96,8 @@ def compare(options, folder, name, assembly, call):
     label = loop["name"].split()[-1]
     output_of(COMPILERS[name][0], "-shared", "-xassembler", "-", "-o", folder / "timed.so",
               text=assembly.replace(f"\n{label}:", f"\n\t.p2align 6\n{label}:"))
-    rounds = sorted(float(cycles) / trips for _ in range(3) for cycles in output_of(
-        "taskset", "-c", options.cpu, folder / "time", folder / "timed.so", *call).split())
-    # Another guest on the core slows whole rounds, so the figure is the lower quartile.
+    rounds = [cycles / trips for cycles in quiet_rounds(options, folder, call)]
+    # A short burst can still slow a round, so the figure is the lower quartile.
     low, direct, high = rounds[1], rounds[len(rounds) // 4], statistics.median(rounds)
     error = abs(loop["cycles"] / direct - 1)
     outcome = "agrees" if error <= 0.1 or low <= loop["cycles"] <= high else "DIFFERS"

@@ -1,7 +1,8 @@
 // time_function LIBRARY FUNCTION DATA N [count]
 //
 // Times a compiled function directly, with none of uopscope's code: prints the cycles by which a
-// call with 2n elements is slower than one with n, for each of several rounds. With `count`, it
+// call with 2n elements is slower than one with n, for each of several rounds, and beside each the
+// cycles that a NOP took, which rise while another thread shares the core. With `count`, it
 // prints by how much the library's `trip_counts` differ between those calls instead.
 #include <dlfcn.h>
 #include <stdint.h>
@@ -61,6 +62,14 @@ static double ticks_per_cycle(void) {
   return (double)(__rdtsc() - start) / 10000;
 }
 
+static double ticks_per_nop(void) {
+  _mm_lfence();
+  const uint64_t start = __rdtsc();
+  for (int i = 0; i < 500; i++) __asm__ volatile(".rept 239\nnopl 1(%rax)\n.endr");
+  _mm_lfence();
+  return (double)(__rdtsc() - start) / 120000;
+}
+
 static int by_value(const void *a, const void *b) {
   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
@@ -87,10 +96,14 @@ int main(int count, char **words) {
   for (const uint64_t start = __rdtsc(); __rdtsc() - start < 10000000;) run(function, data, 2 * n);
   for (int round = 0; round < rounds; round++) {
     double cycles[samples];
+    const double nop_before = ticks_per_nop();
     const double clock_before = ticks_per_cycle();
     for (int i = 0; i < samples; i++) cycles[i] = run(function, data, 2 * n) - run(function, data, n);
     const double clock_after = ticks_per_cycle();
+    const double nop_after = ticks_per_nop();
+    const double clock = clock_before < clock_after ? clock_before : clock_after;
     qsort(cycles, samples, sizeof cycles[0], by_value);
-    printf("%f\n", cycles[samples / 2] / (clock_before < clock_after ? clock_before : clock_after));
+    printf("%f %f\n", cycles[samples / 2] / clock,
+           (nop_before > nop_after ? nop_before : nop_after) / clock);
   }
 }
