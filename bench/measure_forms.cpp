@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <memory>
 
 #include "bench/form_experiment.h"
 #include "bench/ports/port_experiment.h"
@@ -95,9 +96,14 @@ bool make_pass(Sampler& sampler, std::span<Batch> batches, const MeasureOptions&
   HelperCosts helpers;
   std::size_t done = 0;
   for (const Batch& batch : batches) done += batch.is_sound(sampler) ? batch.forms.size() : 0;
+  const auto keeps_going = [&] { return !options.keep_going || options.keep_going(done); };
+  // A wait may last minutes, and must not hold up Ctrl-C.
+  sampler.wait_only_while(keeps_going);
+  const auto forget = [](Sampler* waiting) { waiting->wait_only_while({}); };
+  const std::unique_ptr<Sampler, decltype(forget)> until_return(&sampler, forget);
   for (Batch& batch : batches) {
     if (batch.is_sound(sampler)) continue;
-    if (options.keep_going && !options.keep_going(done)) return false;
+    if (!keeps_going()) return false;
     const std::int64_t given_up = sampler.trials_given_up();
     batch.result = measure_together(sampler, batch.forms, options, helpers);
     batch.was_cut_short = sampler.trials_given_up() > given_up;

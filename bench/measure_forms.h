@@ -18,7 +18,8 @@ struct MeasureOptions {
   // Of those that the machine counts, the ones to report beside the usual figures.
   std::vector<std::string> extra_events;
   bool keep_evidence = false;
-  // Called between batches with the number of forms done. Returning false stops the sweep.
+  // Called between batches, and while waiting for a quiet core, with the number of forms done.
+  // Returning false stops the sweep.
   std::function<bool(std::size_t)> keep_going;
 };
 

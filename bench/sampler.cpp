@@ -195,7 +195,7 @@ void Sampler::measure(std::span<Trial* const> trials, Duration deadline) {
     const Duration elapsed = machine_->now() - start;
     patience_ += std::chrono::duration_cast<Duration>(
         elapsed * (useful * patience_earned_per_work - (1 - useful)));
-    patience_ = std::max(patience_, Duration{});
+    if (patience_ < Duration{} || (useful < 1 && may_wait_ && !may_wait_())) patience_ = {};
     pause = least_time_between_visits - (elapsed - std::max(pause, Duration{}));
     if (++rounds >= 2 && start + elapsed >= deadline) break;
     std::erase_if(open, [&](const Trial* trial) { return is_finished(*trial); });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -75,6 +76,9 @@ class Sampler {
   }
   [[nodiscard]] Trial measure(Kernel kernel, Effort effort = Effort::confirmed);
 
+  // Asked while it waits for a quiet core, unless empty. False ends the wait.
+  void wait_only_while(std::function<bool()> may_wait) { may_wait_ = std::move(may_wait); }
+
   [[nodiscard]] Machine& machine() const { return *machine_; }
   [[nodiscard]] const FeatureSet& target() const { return machine_->cpu().features; }
   [[nodiscard]] double quiet_nop_cycles() const { return quiet_level_.nop_cycles(); }
@@ -93,6 +97,7 @@ class Sampler {
   // How much longer it will wait for a quiet core. Useful work earns more, so that a long sweep
   // can outlast many bursts, yet ends in bounded time on a core that is never quiet.
   Duration patience_;
+  std::function<bool()> may_wait_;
   std::int64_t samples_ = 0;
   std::int64_t contended_samples_ = 0;
   std::int64_t trials_given_up_ = 0;

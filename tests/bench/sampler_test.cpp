@@ -131,6 +131,16 @@ TEST(Sampler, ASweepReturnsToTheFormsOfALongBurst) {
               testing::Optional(testing::DoubleNear(true_cycles, 0.02)));
 }
 
+TEST(Sampler, ASweepThatIsStoppedWaitsNoLongerAndLeavesItsFormsPending) {
+  ScriptedMachine machine([](Duration /*now*/) { return Weather{.is_shared = true}; });
+  Sampler sampler(machine);
+  const MeasureOptions options{
+      .keep_going = [&](std::size_t /*done*/) { return machine.now() < 50ms; }};
+  const Table table = measure_forms(sampler, std::array{&form_named("nop")}, options).table;
+  EXPECT_LT(machine.now(), 100ms);
+  EXPECT_THAT(table.pending, testing::ElementsAre("nop"));
+}
+
 TEST(Sampler, MarksAFigureThatNeverSettles) {
   const Trial trial = measured_under(
       [](Duration now) { return Weather{.slowdown = 1 + static_cast<double>(now.count()) / 2e7}; });
