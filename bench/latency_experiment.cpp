@@ -210,19 +210,20 @@ std::string LatencyExperiment::note_on(const Chain& chosen, const Chain& first) 
 }
 
 // Each is at least the latency, since helpers can only add delays of their own.
-const LatencyExperiment::Chain& LatencyExperiment::best_after(const Chain& first) const {
+const LatencyExperiment::Chain* LatencyExperiment::better_than(const Chain& first) const {
   constexpr double clear_gain = 0.05;
   for (const Role role : {Role::unreset, Role::padded, Role::respaced}) {
     const Chain* second = best(role);
-    if (second != nullptr && latency_of(*second) < latency_of(first) - clear_gain) return *second;
+    if (second != nullptr && latency_of(*second) < latency_of(first) - clear_gain) return second;
   }
-  return first;
+  return nullptr;
 }
 
 void LatencyExperiment::conclude(const Chain& first) {
   const Form& form = *setting_.form;
   const Chain* padded = best(Role::padded);
-  const Chain& chosen = best_after(first);
+  const Chain* better = better_than(first);
+  const Chain& chosen = better != nullptr ? *better : first;
   const double cycles = latency_of(chosen);
   const bool is_input = is_true_input(form, setting_.pair.from);
   Latency latency{.from = name_of(form, setting_.pair.from),

@@ -57,8 +57,8 @@ class LatencyExperiment {
   [[nodiscard]] double latency_of(const Chain& chain) const;
   // Of those in this role, the one with the least latency.
   [[nodiscard]] const Chain* best(Role role) const;
-  // The second chain, if there is one and it is clearly faster; otherwise `first`.
-  [[nodiscard]] const Chain& best_after(const Chain& first) const;
+  // The second chain, if there is one and it is clearly faster.
+  [[nodiscard]] const Chain* better_than(const Chain& first) const;
   [[nodiscard]] bool is_conclusive(const Chain& chain) const;
   [[nodiscard]] bool control_shows_no_chain() const;
   [[nodiscard]] std::string note_on(const Chain& chosen, const Chain& first) const;
