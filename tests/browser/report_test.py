@@ -136,8 +136,8 @@ class ReportTest(unittest.TestCase):
 
     def test_a_figure_of_another_kind_is_marked(self):
         self.visit("forms?q=vpsadbw+zmm,+zmm", "shipped")
-        self.assertEqual(self.texts("thead .badge"), ["model", "model"])
-        self.assertEqual(len(self.find("tbody .mark.published")), 2)
+        self.assertEqual(self.texts("thead .badge"), ["model", "measured"])
+        self.assertEqual(len(self.find("tbody .mark.published")), 1)
 
     def test_the_largest_difference_comes_first_either_way_round(self):
         self.visit("compare?figure=latency")
