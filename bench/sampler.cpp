@@ -158,7 +158,8 @@ double Sampler::visit(std::span<Trial* const> trials, Duration pause) {
     if (!gave_reading && trial.visits.size() >= most_visits_kept) continue;
     trial.visits.push_back(std::move(result.samples));
     const bool is_last_chance = trial.is_restless && trial.estimate.readings + 1 >= max_readings &&
-                                trial.tolerance.relative > 0;
+                                trial.tolerance.relative > 0 &&
+                                trial.tolerance.relative < loosest_tolerance.relative;
     trial.estimate =
         estimate_from(trial.visits, quiet, is_last_chance ? loosest_tolerance : trial.tolerance,
                       trial.is_restless ? restless_readings : 2, runs_for(trial));
