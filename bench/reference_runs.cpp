@@ -48,8 +48,9 @@ void ReferenceRuns::calibrate() {
   // A core that runs NOPs faster gets more of them, so that the counter's steps weigh the same.
   constexpr std::uint64_t probe_share_of_clock = 3;
   const auto least_ticks = [](const Reference& reference) {
-    return std::min({reference.run(reference.trips), reference.run(reference.trips),
-                     reference.run(reference.trips)});
+    std::array<std::uint64_t, 3> ticks{};
+    for (std::uint64_t& run : ticks) run = reference.run(reference.trips);
+    return std::ranges::min(ticks);
   };
   if (least_ticks(probe_) * probe_share_of_clock < least_ticks(clocks_[0])) probe_.trips *= 2;
   for (Reference& clock : clocks_) clock.measure_overhead(probe_);
